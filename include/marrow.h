@@ -1,0 +1,248 @@
+/* Marrow: turns a static 3D model into a rigged one.
+ *
+ *     marrow_asset *asset = NULL;
+ *     marrow_error error;
+ *     if (marrow_asset_load(NULL, "fox.glb", NULL, &asset, &error) ||
+ *         marrow_asset_rig(NULL, asset, NULL, &error) ||
+ *         marrow_asset_save(NULL, asset, "rigged.glb", &error))
+ *         fprintf(stderr, "%s\n", error.message);
+ *     marrow_asset_free(asset);
+ *
+ * Throughout:
+ * - Paths and names are UTF-8. Positions are in the asset's world space and units.
+ * - `context` may be NULL (one thread, no callbacks), `options` may be NULL (the defaults) and
+ *   `error` may be NULL. Fill an options struct with its `_init` function before changing fields.
+ * - The library has no global state, and never prints or exits. Threads may share a context. An
+ *   asset may be read by several threads at once, or changed by one.
+ * - The same input gives the same bytes at any thread count. */
+#ifndef MARROW_H
+#define MARROW_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(_WIN32) && defined(MARROW_BUILDING_DLL)
+#define MARROW_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define MARROW_API __attribute__((visibility("default")))
+#else
+#define MARROW_API
+#endif
+
+#define MARROW_VERSION_MAJOR 0
+#define MARROW_VERSION_MINOR 1
+#define MARROW_VERSION_PATCH 0
+
+/* The version of the library that is running, as "major.minor.patch". */
+MARROW_API const char *marrow_version(void);
+
+/* Errors */
+
+/* Later versions may add values: treat any other than MARROW_OK as a failure. */
+typedef enum marrow_status {
+    MARROW_OK = 0,
+    MARROW_BAD_INPUT = 1,    /* A file or mesh is damaged, or lacks what the call needs. */
+    MARROW_BAD_ARGUMENT = 2, /* An option or argument is out of range. */
+    MARROW_IO_ERROR = 3,
+    MARROW_OUT_OF_MEMORY = 4,
+    MARROW_UNSUPPORTED = 5, /* A format or feature that this build does not have. */
+    MARROW_OVER_LIMIT = 6,  /* Past one of the documented limits. */
+    MARROW_CANCELLED = 7
+} marrow_status;
+
+/* Filled when a call fails. The message is one line: the file, the cause and the way out. */
+typedef struct marrow_error {
+    marrow_status status;
+    char message[1024];
+} marrow_error;
+
+/* Context: worker threads and callbacks */
+
+typedef struct marrow_context marrow_context;
+
+/* Both run on the thread that made the call. `fraction` is 0 to 1 within the call. Return nonzero
+ * to cancel: the call then fails with MARROW_CANCELLED. */
+typedef int marrow_progress_callback(void *user, const char *stage, float fraction);
+typedef void marrow_warning_callback(void *user, const char *message);
+
+typedef struct marrow_context_options {
+    size_t size;                        /* Set by the init function. */
+    int threads;                        /* 1 to 256, or 0 for one per processor. */
+    marrow_progress_callback *progress; /* May be NULL. */
+    marrow_warning_callback *warning;   /* May be NULL. */
+    void *user;                         /* Passed to both. */
+} marrow_context_options;
+
+MARROW_API void marrow_context_options_init(marrow_context_options *options, size_t size);
+MARROW_API marrow_status marrow_context_create(const marrow_context_options *options,
+                                               marrow_context **context, marrow_error *error);
+/* No call may still be using it. NULL is ignored. */
+MARROW_API void marrow_context_free(marrow_context *context);
+
+/* Assets: a user's document, kept whole */
+
+typedef struct marrow_asset marrow_asset;
+
+typedef struct marrow_load_options {
+    size_t size;
+    /* The folder that the file may refer into. NULL: the file's own. */
+    const char *asset_root;
+    /* Which meshes the stages work on: NULL-terminated lists of mesh or node names, in which `*`
+     * and `?` are wildcards. The rest stay in the asset, unrigged. NULL `only` means all. */
+    const char *const *only;
+    const char *const *exclude;
+} marrow_load_options;
+
+MARROW_API void marrow_load_options_init(marrow_load_options *options, size_t size);
+
+/* Reads .glb, .gltf, .vrm, .fbx, .dae, .obj, .ply or .stl, or a bare skeleton from .json or from
+ * RigNet's .txt. The suffix picks the format, in any letter case. Free with marrow_asset_free. */
+MARROW_API marrow_status marrow_asset_load(marrow_context *context, const char *path,
+                                           const marrow_load_options *options, marrow_asset **asset,
+                                           marrow_error *error);
+
+/* Copies `positions` (vertex_count x 3) and `triangles` (triangle_count x 3) into a new asset.
+ * With no triangles it is a point cloud. */
+MARROW_API marrow_status marrow_asset_create(const float *positions, size_t vertex_count,
+                                             const uint32_t *triangles, size_t triangle_count,
+                                             marrow_asset **asset, marrow_error *error);
+
+/* Writes .glb, .gltf, .vrm (for an asset that was one), .fbx, a skeleton as .json, or RigNet's
+ * .txt. An existing file is replaced in one step; after a failure it is as it was. */
+MARROW_API marrow_status marrow_asset_save(marrow_context *context, const marrow_asset *asset,
+                                           const char *path, marrow_error *error);
+
+/* NULL is ignored. */
+MARROW_API void marrow_asset_free(marrow_asset *asset);
+
+/* The stages. Each changes `asset` in place. After MARROW_OUT_OF_MEMORY it can only be freed;
+ * after any other failure its meshes are as they were. */
+
+typedef enum marrow_axis {
+    MARROW_AXIS_AUTO = 0, /* A confident guess from the mesh, else what the file says. */
+    MARROW_AXIS_POSITIVE_X = 1,
+    MARROW_AXIS_NEGATIVE_X = 2,
+    MARROW_AXIS_POSITIVE_Y = 3,
+    MARROW_AXIS_NEGATIVE_Y = 4,
+    MARROW_AXIS_POSITIVE_Z = 5,
+    MARROW_AXIS_NEGATIVE_Z = 6
+} marrow_axis;
+
+typedef enum marrow_engine {
+    MARROW_ENGINE_AUTO = 0, /* The best that needs no download and no GPU. */
+    MARROW_ENGINE_GEOMETRIC = 1
+} marrow_engine;
+
+typedef struct marrow_rig_options {
+    size_t size;
+    marrow_engine skeleton_engine;
+    marrow_engine skin_engine;
+    marrow_axis up;         /* Where the model's top points, as it stands in the asset. */
+    marrow_axis forward;    /* Where it faces. */
+    int faces_target_count; /* The working copy has at most this many triangles; 100 or more. */
+    int max_influences;     /* Joints per vertex, 1 to 8. */
+    int add_root;           /* Nonzero: put a weightless root joint on the floor. */
+    int reserved;           /* Zero. */
+} marrow_rig_options;
+
+MARROW_API void marrow_rig_options_init(marrow_rig_options *options, size_t size);
+
+/* Skeleton and weights. An existing rig is replaced, with a warning that names lost animations. */
+MARROW_API marrow_status marrow_asset_rig(marrow_context *context, marrow_asset *asset,
+                                          const marrow_rig_options *options, marrow_error *error);
+
+/* A skeleton, with no weights yet. */
+MARROW_API marrow_status marrow_asset_predict_skeleton(marrow_context *context, marrow_asset *asset,
+                                                       const marrow_rig_options *options,
+                                                       marrow_error *error);
+
+/* Weights for the skeleton in `skeleton`, or for the asset's own when that is NULL. Joint names,
+ * positions and axes are kept. */
+MARROW_API marrow_status marrow_asset_predict_skin(marrow_context *context, marrow_asset *asset,
+                                                   const marrow_asset *skeleton,
+                                                   const marrow_rig_options *options,
+                                                   marrow_error *error);
+
+/* Carries the rig of `source` onto `asset`: the same shape, in any topology, unit or up axis. */
+MARROW_API marrow_status marrow_asset_merge(marrow_context *context, marrow_asset *asset,
+                                            const marrow_asset *source,
+                                            const marrow_rig_options *options, marrow_error *error);
+
+typedef struct marrow_adjust_options {
+    size_t size;
+    marrow_axis up; /* As in marrow_rig_options. */
+    marrow_axis forward;
+    int upright;        /* Nonzero: turn it Y up and facing +Z, centred, feet on the floor. */
+    int triangle_count; /* Simplify to at most this many, keeping UVs and weights; 0 keeps all. */
+    double height;      /* Scale to this many metres along `up`; 0 keeps the size. */
+} marrow_adjust_options;
+
+MARROW_API void marrow_adjust_options_init(marrow_adjust_options *options, size_t size);
+
+/* Moves, scales or simplifies an asset together with its rig and animations. */
+MARROW_API marrow_status marrow_asset_adjust(marrow_context *context, marrow_asset *asset,
+                                             const marrow_adjust_options *options,
+                                             marrow_error *error);
+
+/* Looking at an asset */
+
+/* Describes the asset, its weight faults and its quality score as a JSON object, whose fields
+ * docs/commands.md lists. Free `*json` with marrow_string_free. */
+MARROW_API marrow_status marrow_asset_inspect(marrow_context *context, const marrow_asset *asset,
+                                              char **json, marrow_error *error);
+MARROW_API void marrow_string_free(char *text);
+
+typedef struct marrow_preview_options {
+    size_t size;
+    marrow_axis up; /* As in marrow_rig_options. */
+    marrow_axis forward;
+    int panel_size; /* Pixels along the side of each view, 64 to 2048. */
+    int columns;    /* Of a contact sheet; 0 picks a number. */
+} marrow_preview_options;
+
+MARROW_API void marrow_preview_options_init(marrow_preview_options *options, size_t size);
+
+/* Draws a .png (skeleton, weights and test poses) or a .gif (the rig moving), with no display. */
+MARROW_API marrow_status marrow_asset_preview(marrow_context *context, const marrow_asset *asset,
+                                              const char *path,
+                                              const marrow_preview_options *options,
+                                              marrow_error *error);
+
+/* Draws the rigged files in `files`, posed and labelled, on one .png. They are loaded one at a
+ * time; one that cannot be read gets a warning and an empty cell. */
+MARROW_API marrow_status marrow_preview_sheet(marrow_context *context, const char *const *files,
+                                              size_t file_count, const char *path,
+                                              const marrow_preview_options *options,
+                                              marrow_error *error);
+
+/* A copy of an asset's selected meshes and rig as flat arrays, at rest and in world space. Only
+ * the library allocates one, so later versions may add fields at the end. */
+typedef struct marrow_arrays {
+    size_t vertex_count;
+    size_t triangle_count;
+    size_t joint_count;
+    size_t influences;              /* Slots per vertex; 0 when there are no weights. */
+    const float *positions;         /* vertex_count x 3 */
+    const uint32_t *triangles;      /* triangle_count x 3 */
+    const char *const *joint_names; /* joint_count */
+    const int32_t *joint_parents;   /* joint_count: an earlier joint, or -1 at a root. */
+    const float *joint_positions;   /* joint_count x 3 */
+    const float *joint_rotations;   /* joint_count x 4: quaternions, xyzw. */
+    const uint16_t *vertex_joints;  /* vertex_count x influences */
+    const float *vertex_weights;    /* vertex_count x influences */
+} marrow_arrays;
+
+/* The arrays outlive the asset. Free them with marrow_arrays_free, which ignores NULL. */
+MARROW_API marrow_status marrow_asset_arrays(const marrow_asset *asset, marrow_arrays **arrays,
+                                             marrow_error *error);
+MARROW_API void marrow_arrays_free(marrow_arrays *arrays);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

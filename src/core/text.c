@@ -1,0 +1,67 @@
+#include "core/text.h"
+
+#include <string.h>
+
+int marrow_text_character_length(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] < 0x80)
+        return bytes[0] ? 1 : 0;
+    if (bytes[0] < 0xC2 || bytes[0] > 0xF4)
+        return 0;
+    int length = bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
+    unsigned code = bytes[0] & (0x7FU >> length);
+    for (int i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
+    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code < least[length] || code > 0x10FFFF || surrogate ? 0 : length;
+}
+
+void marrow_text_make_printable(char *text)
+{
+    while (*text) {
+        const unsigned char *bytes = (const unsigned char *)text;
+        int length = marrow_text_character_length(text);
+        bool control = bytes[0] < 0x20 || bytes[0] == 0x7F || (bytes[0] == 0xC2 && bytes[1] < 0xA0);
+        if (length == 0 || control)
+            *text++ = '?';
+        else
+            text += length;
+    }
+}
+
+static int fold(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool marrow_text_equal_fold(const char *a, const char *b)
+{
+    while (*a && fold(*a) == fold(*b)) {
+        a++;
+        b++;
+    }
+    return fold(*a) == fold(*b);
+}
+
+bool marrow_text_ends_with_fold(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && marrow_text_equal_fold(text + length - suffix_length, suffix);
+}
+
+const char *marrow_path_name(const char *path)
+{
+    const char *separator = strrchr(path, '/');
+    return separator ? separator + 1 : path;
+}
+
+const char *marrow_path_suffix(const char *path)
+{
+    const char *dot = strrchr(marrow_path_name(path), '.');
+    return dot ? dot : path + strlen(path);
+}

@@ -1,0 +1,80 @@
+#include "rig/rig.h"
+
+box3 marrow_mesh_bounds(const marrow_mesh *mesh)
+{
+    box3 bounds = BOX3_EMPTY;
+    for (int v = 0; v < mesh->vertex_count; v++)
+        bounds = box3_include(bounds, mesh->positions[v]);
+    return bounds;
+}
+
+marrow_status marrow_skeleton_allocate(marrow_arena *arena, int joint_count,
+                                       marrow_skeleton *skeleton)
+{
+    skeleton->joint_count = joint_count;
+    MARROW_ALLOCATE(arena, skeleton->parents, joint_count);
+    MARROW_ALLOCATE(arena, skeleton->positions, joint_count);
+    MARROW_ALLOCATE(arena, skeleton->rotations, joint_count);
+    MARROW_ALLOCATE(arena, skeleton->names, joint_count);
+    for (int j = 0; j < joint_count; j++) {
+        skeleton->parents[j] = -1;
+        skeleton->rotations[j] = QUAT_IDENTITY;
+    }
+    return MARROW_OK;
+}
+
+marrow_status marrow_skeleton_transform(marrow_arena *arena, const marrow_skeleton *skeleton,
+                                        similarity transform, marrow_skeleton *moved)
+{
+    MARROW_TRY(marrow_skeleton_allocate(arena, skeleton->joint_count, moved));
+    for (int j = 0; j < skeleton->joint_count; j++) {
+        moved->parents[j] = skeleton->parents[j];
+        moved->positions[j] = similarity_apply(transform, skeleton->positions[j]);
+        moved->rotations[j] = quat_multiply(transform.rotation, skeleton->rotations[j]);
+        moved->names[j] = skeleton->names[j];
+    }
+    return MARROW_OK;
+}
+
+marrow_status marrow_skin_allocate(marrow_arena *arena, int vertex_count, int influences,
+                                   marrow_skin *skin)
+{
+    skin->vertex_count = vertex_count;
+    skin->influences = influences;
+    MARROW_ALLOCATE(arena, skin->joints, (size_t)vertex_count * (size_t)influences);
+    MARROW_ALLOCATE(arena, skin->weights, (size_t)vertex_count * (size_t)influences);
+    return MARROW_OK;
+}
+
+void marrow_skin_add(marrow_skin *skin, int vertex, int joint, float weight)
+{
+    if (!(weight > 0))
+        return;
+    uint16_t *joints = skin->joints + (size_t)vertex * (size_t)skin->influences;
+    float *weights = skin->weights + (size_t)vertex * (size_t)skin->influences;
+    int slot = 0;
+    while (slot < skin->influences - 1 && weights[slot] > 0 && joints[slot] != joint)
+        slot++;
+    if (joints[slot] == joint)
+        weight += weights[slot];
+    else if (weight <= weights[slot])
+        return;
+    for (; slot > 0 && weights[slot - 1] < weight; slot--) {
+        joints[slot] = joints[slot - 1];
+        weights[slot] = weights[slot - 1];
+    }
+    joints[slot] = (uint16_t)joint;
+    weights[slot] = weight;
+}
+
+bool marrow_skin_normalize(marrow_skin *skin, int vertex)
+{
+    float *weights = skin->weights + (size_t)vertex * (size_t)skin->influences, total = 0;
+    for (int slot = 0; slot < skin->influences; slot++)
+        total += weights[slot];
+    if (!(total > 0))
+        return false;
+    for (int slot = 0; slot < skin->influences; slot++)
+        weights[slot] /= total;
+    return true;
+}

@@ -1,0 +1,63 @@
+/* The data that every stage works on. Arrays live in the arena of whoever made them. */
+#ifndef MARROW_RIG_RIG_H
+#define MARROW_RIG_RIG_H
+
+#include "core/arena.h"
+#include "core/maths.h"
+
+#include <stdint.h>
+
+/* With no triangles, a point cloud. */
+typedef struct marrow_mesh {
+    int vertex_count;
+    int triangle_count;
+    vec3 *positions;
+    uint32_t (*triangles)[3];
+} marrow_mesh;
+
+/* At rest, in the same space as its mesh. Parents precede children. */
+typedef struct marrow_skeleton {
+    int joint_count;
+    int *parents;       /* -1 at a root. A file's skeleton may have several. */
+    vec3 *positions;    /* Not relative to the parent. */
+    quat *rotations;    /* Likewise. */
+    const char **names; /* Unique and never empty. */
+} marrow_skeleton;
+
+/* `influences` slots per vertex. An unused slot has weight 0 and joint 0. */
+typedef struct marrow_skin {
+    int vertex_count; /* 0 when there are no weights. */
+    int influences;
+    uint16_t *joints;
+    float *weights;
+} marrow_skin;
+
+/* Any of the three may be empty. */
+typedef struct marrow_rig {
+    marrow_mesh mesh;
+    marrow_skeleton skeleton;
+    marrow_skin skin;
+} marrow_rig;
+
+box3 marrow_mesh_bounds(const marrow_mesh *mesh);
+
+/* Room for `joint_count` joints: unnamed roots at the origin, unturned. */
+marrow_status marrow_skeleton_allocate(marrow_arena *arena, int joint_count,
+                                       marrow_skeleton *skeleton);
+
+/* A copy with positions and axes moved. The names are shared with `skeleton`. */
+marrow_status marrow_skeleton_transform(marrow_arena *arena, const marrow_skeleton *skeleton,
+                                        similarity transform, marrow_skeleton *moved);
+
+/* All weights 0. */
+marrow_status marrow_skin_allocate(marrow_arena *arena, int vertex_count, int influences,
+                                   marrow_skin *skin);
+
+/* Adds `weight` for `joint` to a vertex, whose slots stay sorted from the strongest. When they are
+ * full, the weakest drops out. */
+void marrow_skin_add(marrow_skin *skin, int vertex, int joint, float weight);
+
+/* Scales a vertex's weights to sum to 1. Returns false if it has none. */
+bool marrow_skin_normalize(marrow_skin *skin, int vertex);
+
+#endif

@@ -1,0 +1,46 @@
+# Each tests/unit/test_*.c and tests/fuzz/fuzz_*.c is a program, linked with its folder's support_*.c.
+
+file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/fuzz_*.c)
+file(GLOB fuzz_support CONFIGURE_DEPENDS tests/fuzz/support_*.c)
+if(MARROW_FUZZ)
+  foreach(source ${fuzz_sources})
+    get_filename_component(name ${source} NAME_WE)
+    marrow_add_program(${name} ${source} ${fuzz_support})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+elseif(fuzz_sources)
+  # Compiled in every build, so that they stay in step with the code and the linter sees them.
+  add_library(marrow_fuzz_objects OBJECT ${fuzz_sources} ${fuzz_support})
+  target_link_libraries(marrow_fuzz_objects PRIVATE marrow_internal)
+endif()
+
+if(NOT MARROW_BUILD_TESTS)
+  return()
+endif()
+
+find_path(MARROW_cmocka_INCLUDE_DIR cmocka.h)
+find_library(MARROW_cmocka_LIBRARY cmocka)
+if(NOT MARROW_cmocka_INCLUDE_DIR OR NOT MARROW_cmocka_LIBRARY)
+  message(FATAL_ERROR "Cannot find cmocka. Run `scripts/setup.sh test` to install it, or do "
+                      "without it: -DMARROW_BUILD_TESTS=OFF.")
+endif()
+
+add_library(marrow_testing INTERFACE)
+target_include_directories(marrow_testing SYSTEM INTERFACE ${MARROW_cmocka_INCLUDE_DIR})
+target_compile_definitions(marrow_testing INTERFACE MARROW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(marrow_testing INTERFACE marrow_internal ${MARROW_cmocka_LIBRARY})
+
+file(GLOB unit_support CONFIGURE_DEPENDS tests/unit/support_*.c)
+if(unit_support)
+  add_library(marrow_unit_support STATIC ${unit_support})
+  target_link_libraries(marrow_unit_support PUBLIC marrow_static marrow_testing)
+endif()
+
+enable_testing()
+file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/test_*.c)
+foreach(source ${unit_sources})
+  get_filename_component(name ${source} NAME_WE)
+  marrow_add_program(${name} ${source})
+  target_link_libraries(${name} PRIVATE marrow_testing $<TARGET_NAME_IF_EXISTS:marrow_unit_support>)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

@@ -1,0 +1,62 @@
+"""Fixtures for the end-to-end tests and the tests inside other programs.
+
+$MARROW names the command (default: build/release/marrow), and $NODE_PATH the folder that holds
+gltf-validator (default: build/node/node_modules). `make test` sets up both.
+"""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import shapes
+from command import REPOSITORY, Command
+from glb import write_glb
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("plain_build") and Command.find().sanitized:
+        pytest.skip("needs a build without sanitizers")
+
+
+@pytest.fixture(scope="session")
+def marrow():
+    """The command: see helpers/command.py."""
+    return Command.find()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of third-party test data beside the repository."""
+    folder = REPOSITORY.parent / "shared"
+    if not (folder / "wild").is_dir():
+        pytest.skip("../shared, the third-party test data, is absent")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def examples(marrow, tmp_path_factory):
+    """The generated creatures, as {name: path of its .glb}. Do not change them."""
+    folder = tmp_path_factory.mktemp("examples")
+    subprocess.run([marrow.build / "examples" / "creatures", folder], check=True)
+    return {path.stem: path for path in sorted(folder.glob("*.glb"))}
+
+
+@pytest.fixture
+def figure(tmp_path):
+    """A small blocky person, 1.8 m tall, as figure.glb in the test's own folder."""
+    return write_glb(tmp_path / "figure.glb", *shapes.person())
+
+
+@pytest.fixture(scope="session")
+def validator():
+    """validator(path) lists the errors that Khronos's validator finds, as {code, pointer, ...}."""
+    environment = {"NODE_PATH": str(REPOSITORY / "build/node/node_modules"), **os.environ}
+
+    def errors(path):
+        script = Path(__file__).parent / "helpers" / "validate.js"
+        return json.loads(subprocess.check_output(["node", script, path], env=environment))
+
+    return errors

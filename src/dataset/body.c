@@ -1,0 +1,133 @@
+/* The body: a fine net is cut along the borders of its colours, then simplified. The simplifier
+ * keeps seams, so a few thousand triangles with vertex colours still have crisp markings. */
+#include "core/colour.h"
+#include "dataset/surface.h"
+
+#include <meshoptimizer.h>
+
+typedef struct corner {
+    vec3 position;
+    marrow_paint paint;
+} corner;
+
+/* Three corners for each triangle. */
+typedef struct soup {
+    marrow_arena *arena;
+    corner *corners;
+    size_t count;
+} soup;
+
+static marrow_status add_fan(soup *out, marrow_paint paint, const vec3 *points, int point_count)
+{
+    MARROW_RESERVE(out->arena, out->corners, out->count + 3 * (size_t)point_count);
+    for (int k = 2; k < point_count; k++) {
+        out->corners[out->count++] = (corner){points[0], paint};
+        out->corners[out->count++] = (corner){points[k - 1], paint};
+        out->corners[out->count++] = (corner){points[k], paint};
+    }
+    return MARROW_OK;
+}
+
+/* Where the paint changes along an edge: the same point from either end. */
+static vec3 find_border(const marrow_sculpture *s, corner a, corner b)
+{
+    corner from = a.paint < b.paint ? a : b;
+    vec3 to = a.paint < b.paint ? b.position : a.position;
+    for (int step = 0; step < 4; step++) {
+        vec3 middle = vec3_lerp(from.position, to, 0.5f);
+        if (marrow_sculpture_paint(s, middle) == from.paint)
+            from.position = middle;
+        else
+            to = middle;
+    }
+    return vec3_lerp(from.position, to, 0.5f);
+}
+
+/* Gives each corner of a triangle the piece that has its colour. */
+static marrow_status cut_triangle(soup *out, const marrow_sculpture *s, const corner c[3])
+{
+    if (c[0].paint == c[1].paint && c[1].paint == c[2].paint)
+        return add_fan(out, c[0].paint, (vec3[]){c[0].position, c[1].position, c[2].position}, 3);
+    for (int k = 0; k < 3; k++) {
+        corner odd = c[k], next = c[(k + 1) % 3], last = c[(k + 2) % 3];
+        if (next.paint != last.paint)
+            continue;
+        vec3 p = find_border(s, odd, next), q = find_border(s, odd, last);
+        MARROW_TRY(add_fan(out, odd.paint, (vec3[]){odd.position, p, q}, 3));
+        return add_fan(out, next.paint, (vec3[]){p, next.position, last.position, q}, 4);
+    }
+    vec3 centre = vec3_lerp(vec3_lerp(c[0].position, c[1].position, 0.5f), c[2].position, 1 / 3.0f);
+    for (int k = 0; k < 3; k++) {
+        vec3 piece[4] = {c[k].position, find_border(s, c[k], c[(k + 1) % 3]), centre,
+                         find_border(s, c[k], c[(k + 2) % 3])};
+        MARROW_TRY(add_fan(out, c[k].paint, piece, 4));
+    }
+    return MARROW_OK;
+}
+
+static marrow_status cut_by_colour(soup *out, const marrow_sculpture *s, const marrow_mesh *net)
+{
+    corner *painted;
+    MARROW_ALLOCATE(out->arena, painted, net->vertex_count);
+    for (int v = 0; v < net->vertex_count; v++)
+        painted[v] = (corner){net->positions[v], marrow_sculpture_paint(s, net->positions[v])};
+    for (int t = 0; t < net->triangle_count; t++) {
+        const uint32_t *at = net->triangles[t];
+        MARROW_TRY(
+            cut_triangle(out, s, (corner[]){painted[at[0]], painted[at[1]], painted[at[2]]}));
+    }
+    return MARROW_OK;
+}
+
+/* A vertex follows its nearest blob's joint, and the adjoining joints whose blobs are nearly as
+ * close, by a margin that grows with the limb's thickness. */
+static void weigh(const marrow_sculpture *s, marrow_surface_vertex *vertex)
+{
+    const marrow_blob *nearest = marrow_sculpture_nearest(s, vertex->position);
+    float least = marrow_blob_distance(nearest, vertex->position);
+    float weights[SCULPTURE_MAX_JOINTS] = {0};
+    for (int b = 0; b < s->blob_count; b++) {
+        const marrow_blob *blob = &s->blobs[b];
+        if (blob->joint != nearest->joint && s->joints[blob->joint].parent != nearest->joint &&
+            s->joints[nearest->joint].parent != blob->joint)
+            continue;
+        float margin = 0.5f * float_min(blob->from_radius + blob->to_radius,
+                                        nearest->from_radius + nearest->to_radius);
+        float share =
+            float_max(1 - (marrow_blob_distance(blob, vertex->position) - least) / margin, 0);
+        weights[blob->joint] = float_max(weights[blob->joint], share * share * share);
+    }
+    marrow_surface_weigh(vertex, weights, s->joint_count);
+}
+
+marrow_status marrow_surface_add_body(marrow_surface *surface, const marrow_sculpture *s)
+{
+    marrow_mesh net;
+    soup cut = {.arena = surface->arena};
+    MARROW_TRY(marrow_surface_net(surface->arena, s, &net));
+    MARROW_TRY(cut_by_colour(&cut, s, &net));
+
+    unsigned *indices;
+    corner *shared;
+    MARROW_ALLOCATE(surface->arena, indices, cut.count);
+    size_t count = meshopt_generateVertexRemap(indices, NULL, cut.count, cut.corners, cut.count,
+                                               sizeof(corner));
+    MARROW_ALLOCATE(surface->arena, shared, count);
+    meshopt_remapVertexBuffer(shared, cut.corners, cut.count, sizeof(corner), indices);
+    size_t kept = meshopt_simplify(indices, indices, cut.count, shared->position.v, count,
+                                   sizeof(corner), 3 * (size_t)s->triangle_count, 1, 0, NULL);
+    count = meshopt_optimizeVertexFetch(shared, indices, kept, shared, count, sizeof(corner));
+
+    for (size_t v = 0; v < count; v++) {
+        marrow_surface_vertex vertex = {.position = shared[v].position,
+                                        .normal = marrow_sculpture_normal(s, shared[v].position),
+                                        .colour = colour_from_hex(shared[v].paint)};
+        weigh(s, &vertex);
+        MARROW_TRY(marrow_surface_add_vertex(surface, vertex));
+    }
+    for (size_t i = 0; i < kept; i += 3) {
+        MARROW_TRY(marrow_surface_add_triangle(surface, (int)indices[i], (int)indices[i + 1],
+                                               (int)indices[i + 2]));
+    }
+    return MARROW_OK;
+}

@@ -1,0 +1,121 @@
+#include "preview/canvas.h"
+
+#include "core/os.h"
+
+#include <png.h>
+#include <stb_easy_font.h>
+#include <string.h>
+
+enum {
+    MAX_CAPTION = 160,
+    MAX_GLYPH_QUADS = 16
+};
+
+marrow_status marrow_canvas_create(marrow_arena *arena, int width, int height,
+                                   marrow_canvas *canvas)
+{
+    *canvas = (marrow_canvas){.width = width, .height = height, .stride = width};
+    MARROW_ALLOCATE(arena, canvas->pixels, (size_t)width * (size_t)height);
+    marrow_canvas_fill(canvas, PAPER_COLOUR);
+    return MARROW_OK;
+}
+
+marrow_canvas marrow_canvas_window(const marrow_canvas *canvas, int x, int y, int width, int height)
+{
+    return (marrow_canvas){canvas->pixels + (size_t)y * (size_t)canvas->stride + (size_t)x, width,
+                           height, canvas->stride};
+}
+
+static void blend(uint8_t *pixel, uint32_t colour, float opacity)
+{
+    for (int c = 0; c < 3; c++)
+        pixel[c] =
+            (uint8_t)lrintf(float_lerp(pixel[c], (float)(colour >> (16 - 8 * c) & 255), opacity));
+}
+
+static void fill_box(const marrow_canvas *canvas, int left, int top, int right, int bottom,
+                     uint32_t colour)
+{
+    uint8_t bytes[3] = {(uint8_t)(colour >> 16), (uint8_t)(colour >> 8), (uint8_t)colour};
+    for (int y = int_max(top, 0); y < int_min(bottom, canvas->height); y++) {
+        for (int x = int_max(left, 0); x < int_min(right, canvas->width); x++)
+            memcpy(canvas_pixel(canvas, x, y), bytes, sizeof bytes);
+    }
+}
+
+void marrow_canvas_fill(const marrow_canvas *canvas, uint32_t colour)
+{
+    fill_box(canvas, 0, 0, canvas->width, canvas->height, colour);
+}
+
+void marrow_canvas_stroke(const marrow_canvas *canvas, vec3 from, vec3 to, uint32_t colour)
+{
+    vec3 low = vec3_min(from, to), high = vec3_max(from, to);
+    float reach = high.z + 2;
+    int left = (int)float_clamp(low.x - reach, 0, (float)canvas->width);
+    int right = (int)float_clamp(high.x + reach, 0, (float)canvas->width);
+    int top = (int)float_clamp(low.y - reach, 0, (float)canvas->height);
+    int bottom = (int)float_clamp(high.y + reach, 0, (float)canvas->height);
+    vec3 a = VEC3(from.x, from.y, 0), b = VEC3(to.x, to.y, 0);
+    for (int y = top; y < bottom; y++) {
+        for (int x = left; x < right; x++) {
+            vec3 centre = VEC3((float)x + 0.5f, (float)y + 0.5f, 0);
+            float t = segment_fraction(a, b, centre);
+            float cover =
+                float_lerp(from.z, to.z, t) + 0.5f - vec3_distance(centre, vec3_lerp(a, b, t));
+            if (cover > 0)
+                blend(canvas_pixel(canvas, x, y), colour, float_min(cover, 1));
+        }
+    }
+}
+
+/* The end of `text`, in the characters that the font has. */
+static char *to_ascii(const char *text, char line[MAX_CAPTION + 1])
+{
+    char *start = line + MAX_CAPTION;
+    *start = 0;
+    for (size_t i = strlen(text); i-- > 0 && start > line;) {
+        unsigned char byte = (unsigned char)text[i];
+        if ((byte & 0xC0) != 0x80)
+            *--start = (char)(byte >= ' ' && byte <= '~' ? byte : '?');
+    }
+    return start;
+}
+
+void marrow_canvas_text(const marrow_canvas *canvas, int x, int y, int scale, const char *text,
+                        uint32_t colour)
+{
+    char line[MAX_CAPTION + 1], *start = to_ascii(text, line);
+    while (strlen(start) > 3 && x + scale * stb_easy_font_width(start) > canvas->width) {
+        start++;
+        start[0] = start[1] = '.';
+    }
+    for (; *start; start++) {
+        char glyph[2] = {*start, 0};
+        float quads[MAX_GLYPH_QUADS][4][4]; /* Corners of x, y, z and a colour. */
+        int count = stb_easy_font_print(0, 0, glyph, NULL, quads, sizeof quads);
+        for (int q = 0; q < count; q++) {
+            const float *low = quads[q][0], *high = quads[q][2];
+            fill_box(canvas, x + scale * (int)low[0], y + scale * (int)low[1],
+                     x + scale * (int)high[0], y + scale * (int)high[1], colour);
+        }
+        x += scale * stb_easy_font_width(glyph);
+    }
+}
+
+marrow_status marrow_canvas_write_png(marrow_arena *arena, const marrow_canvas *canvas,
+                                      const char *path, marrow_error *error)
+{
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (png_uint_32)canvas->width,
+                       .height = (png_uint_32)canvas->height,
+                       .format = PNG_FORMAT_RGB};
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+    uint8_t *encoded;
+    MARROW_ALLOCATE(arena, encoded, size);
+    if (!png_image_write_to_memory(&image, encoded, &size, 0, canvas->pixels, 3 * canvas->stride,
+                                   NULL))
+        return marrow_fail(error, MARROW_IO_ERROR, "%s: cannot encode the PNG: %s", path,
+                           image.message);
+    return marrow_os_file_write(path, &(marrow_bytes){encoded, size}, 1, error);
+}

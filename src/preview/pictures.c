@@ -1,0 +1,118 @@
+#include "preview/pictures.h"
+
+#include <stdio.h>
+
+enum {
+    COLUMNS = 3,
+    LEVEL_PITCH = 5, /* Just enough to see the shadow. */
+    RAISED_PITCH = 16,
+    CAPTION_COLOUR = 0x6B6F7A,
+    ALERT_COLOUR = 0xC62F28
+};
+
+typedef struct shot {
+    const char *caption;
+    marrow_look look;
+    float yaw, pitch;
+    marrow_stance stance;
+} shot;
+
+static int text_scale(int size)
+{
+    return 1 + (size + 80) / 400;
+}
+
+static marrow_status draw_shot(marrow_context *context, marrow_subject *subject, const shot *s,
+                               float margin, const marrow_canvas *panel)
+{
+    marrow_camera camera = marrow_camera_look(s->yaw, s->pitch);
+    camera.margin = margin;
+    marrow_subject_pose(context, subject, s->stance);
+    marrow_subject_frame(subject, &camera);
+    return marrow_subject_draw(context, subject, s->look, &camera, panel);
+}
+
+static void rule_off(const marrow_canvas *area)
+{
+    marrow_canvas right = marrow_canvas_window(area, area->width - 1, 0, 1, area->height);
+    marrow_canvas bottom = marrow_canvas_window(area, 0, area->height - 1, area->width, 1);
+    marrow_canvas_fill(&right, RULE_COLOUR);
+    marrow_canvas_fill(&bottom, RULE_COLOUR);
+}
+
+static int plan_overview(const marrow_subject *subject, shot *shots)
+{
+    float yaw = subject->yaw;
+    bool has_joints = subject->rest.skeleton.joint_count > 0;
+    marrow_look look = has_joints ? MARROW_LOOK_SKELETON : MARROW_LOOK_COLOURS;
+    marrow_stance rest = {0};
+    int count = 0;
+    shots[count++] = (shot){"Front", look, 0, LEVEL_PITCH, rest};
+    shots[count++] = (shot){"Side", look, 90, LEVEL_PITCH, rest};
+    shots[count++] = (shot){"Three-quarter", look, yaw, RAISED_PITCH, rest};
+    if (subject->weight_colours) {
+        look = MARROW_LOOK_WEIGHTS;
+        shots[count++] = (shot){"Weights", look, yaw, RAISED_PITCH, rest};
+        shots[count++] = (shot){"Weights from behind", look, yaw + 180, RAISED_PITCH, rest};
+        shots[count++] = (shot){"Own colours", MARROW_LOOK_COLOURS, yaw, RAISED_PITCH, rest};
+    }
+    if (marrow_subject_can_move(subject)) {
+        shots[count++] = (shot){"Stride", look, yaw + 20, RAISED_PITCH, MARROW_STANCE_STRIDE};
+        shots[count++] = (shot){"Crouch", look, yaw + 10, RAISED_PITCH, MARROW_STANCE_CROUCH};
+        shots[count++] =
+            (shot){"Reach and twist", look, yaw - 15, RAISED_PITCH, MARROW_STANCE_REACH};
+    }
+    return count;
+}
+
+marrow_status marrow_picture_overview(marrow_context *context, marrow_arena *arena,
+                                      marrow_subject *subject, int size, marrow_canvas *canvas,
+                                      marrow_error *error)
+{
+    shot shots[3 * COLUMNS];
+    int count = plan_overview(subject, shots), scale = text_scale(size);
+    MARROW_TRY(marrow_canvas_create(arena, COLUMNS * size, count / COLUMNS * size, canvas));
+    for (int i = 0; i < count; i++) {
+        MARROW_TRY(marrow_progress(context, "preview", (float)i / (float)count, error));
+        marrow_canvas panel =
+            marrow_canvas_window(canvas, i % COLUMNS * size, i / COLUMNS * size, size, size);
+        MARROW_TRY(draw_shot(context, subject, &shots[i], 0.17f, &panel));
+        marrow_canvas_text(&panel, 4 * scale, 4 * scale, scale, shots[i].caption, CAPTION_COLOUR);
+        rule_off(&panel);
+    }
+    return MARROW_OK;
+}
+
+int marrow_picture_cell_height(int size)
+{
+    return size + 14 * text_scale(size);
+}
+
+marrow_status marrow_picture_cell(marrow_context *context, marrow_subject *subject,
+                                  const char *label, const marrow_canvas *cell)
+{
+    int size = cell->width / 2, scale = text_scale(size);
+    char note[32] = "not read";
+    if (subject) {
+        marrow_look posed =
+            subject->weight_colours ? MARROW_LOOK_WEIGHTS_AND_SKELETON : MARROW_LOOK_SKELETON;
+        shot shots[2] = {
+            {NULL, MARROW_LOOK_SKELETON, subject->yaw > 45 ? 65 : 18, 12, {.stride = 0}},
+            {NULL, posed, subject->yaw + 12, RAISED_PITCH, MARROW_STANCE_STRIDE}};
+        shots[1].stance.crouch = 0.3f;
+        for (int i = 0; i < 2; i++) {
+            marrow_canvas panel =
+                marrow_canvas_window(cell, i * size, cell->height - size, size, size);
+            MARROW_TRY(draw_shot(context, subject, &shots[i], 0.07f, &panel));
+        }
+        int joints = subject->rest.skeleton.joint_count;
+        snprintf(note, sizeof note, subject->weight_colours ? "%d joints" : "%d, no skin", joints);
+    }
+    int note_x = cell->width - 62 * scale;
+    marrow_canvas heading = marrow_canvas_window(cell, 0, 0, note_x - 4 * scale, cell->height);
+    marrow_canvas_text(&heading, 4 * scale, 4 * scale, scale, label, INK_COLOUR);
+    marrow_canvas_text(cell, note_x, 4 * scale, scale, note,
+                       subject && subject->weight_colours ? CAPTION_COLOUR : ALERT_COLOUR);
+    rule_off(cell);
+    return MARROW_OK;
+}

@@ -1,0 +1,24 @@
+/* The pictures that users ask for, laid out from square panels `size` pixels wide. */
+#ifndef MARROW_PREVIEW_PICTURES_H
+#define MARROW_PREVIEW_PICTURES_H
+
+#include "preview/subject.h"
+
+/* Rows of three: the skeleton, the weights and the test poses, as far as the subject has them. */
+marrow_status marrow_picture_overview(marrow_context *context, marrow_arena *arena,
+                                      marrow_subject *subject, int size, marrow_canvas *canvas,
+                                      marrow_error *error);
+
+/* The height of a contact sheet's cell, which is two panels wide. */
+int marrow_picture_cell_height(int size);
+
+/* A label over the skeleton at rest and a pose. `subject` is NULL for a file that was not read. */
+marrow_status marrow_picture_cell(marrow_context *context, marrow_subject *subject,
+                                  const char *label, const marrow_canvas *cell);
+
+/* A GIF of the subject walking, or turning round if it cannot move. */
+marrow_status marrow_picture_write_loop(marrow_context *context, marrow_arena *arena,
+                                        marrow_subject *subject, int size, const char *path,
+                                        marrow_error *error);
+
+#endif

@@ -1,0 +1,31 @@
+/* Test poses for any skeleton. */
+#ifndef MARROW_PREVIEW_STANCE_H
+#define MARROW_PREVIEW_STANCE_H
+
+#include "preview/chains.h"
+
+/* How far each kind of movement has gone, about -1 to 1. All zero is the rest pose. */
+typedef struct marrow_stance {
+    float stride; /* Limbs swing forwards and back, by turns. */
+    float lift;   /* Legs on their way forward, and wings, bend. */
+    float relax;  /* Arms hang down. */
+    float crouch; /* Every limb and finger bends, and the spine bows. */
+    float raise;  /* Arms and wings go up, and legs apart. */
+    float flap;   /* Wings alone go up. */
+    float sway;   /* Spines and tails curve sideways. */
+    float twist;  /* The spine turns about itself. */
+} marrow_stance;
+
+#define MARROW_STANCE_STRIDE                                                                       \
+    ((marrow_stance){.stride = 1.3f, .lift = 0.7f, .relax = 1, .flap = -1, .sway = 0.4f})
+#define MARROW_STANCE_CROUCH ((marrow_stance){.crouch = 1, .relax = 0.4f})
+#define MARROW_STANCE_REACH ((marrow_stance){.raise = 1, .sway = -1, .twist = 1})
+
+/* A walk on the spot. `phase` goes from 0 to 1, which is 0 again. */
+marrow_stance marrow_stance_walking(float phase);
+
+/* Fills `turns`, one for each joint, as marrow_pose_joints takes them. */
+void marrow_stance_turns(const marrow_skeleton *skeleton, const marrow_chains *chains,
+                         marrow_stance stance, quat *turns);
+
+#endif

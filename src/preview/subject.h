@@ -1,0 +1,50 @@
+/* A rig made ready to be drawn, in one pose after another. */
+#ifndef MARROW_PREVIEW_SUBJECT_H
+#define MARROW_PREVIEW_SUBJECT_H
+
+#include "preview/render.h"
+#include "preview/stance.h"
+
+typedef struct marrow_subject {
+    marrow_rig rest;            /* Upright, centred, and one unit along its longest side. */
+    const vec3 *colours;        /* Its own, or NULL. */
+    const vec3 *weight_colours; /* NULL when it has no weights. */
+    marrow_chains chains;
+    float yaw; /* Of the three-quarter view that shows most of it. */
+    float rest_floor;
+
+    /* In the latest pose. */
+    marrow_mesh mesh;
+    marrow_skeleton skeleton;
+    float floor;
+    quat *turns;
+    similarity *moves;
+} marrow_subject;
+
+/* What to draw of a subject. */
+typedef enum marrow_look {
+    MARROW_LOOK_COLOURS,
+    MARROW_LOOK_SKELETON, /* Through clay. */
+    MARROW_LOOK_WEIGHTS,
+    MARROW_LOOK_WEIGHTS_AND_SKELETON
+} marrow_look;
+
+/* `upright` turns the rig Y up and facing +Z. It needs a vertex or a joint. The subject borrows
+ * from `rig` and `colours`, and starts at rest. */
+marrow_status marrow_subject_create(marrow_arena *arena, const marrow_rig *rig, const vec3 *colours,
+                                    quat upright, marrow_subject *subject);
+
+/* False without joints, or with a mesh that would not follow them. */
+bool marrow_subject_can_move(const marrow_subject *subject);
+
+/* One with legs stays on the floor. One that cannot move stays at rest. */
+void marrow_subject_pose(marrow_context *context, marrow_subject *subject, marrow_stance stance);
+
+/* Widens the camera's frame to hold the latest pose. */
+void marrow_subject_frame(const marrow_subject *subject, marrow_camera *camera);
+
+marrow_status marrow_subject_draw(marrow_context *context, const marrow_subject *subject,
+                                  marrow_look look, const marrow_camera *camera,
+                                  const marrow_canvas *panel);
+
+#endif

@@ -41,6 +41,25 @@ typedef struct marrow_rig {
 
 box3 marrow_mesh_bounds(const marrow_mesh *mesh);
 
+static inline vec3 marrow_mesh_corner(const marrow_mesh *mesh, int triangle, int corner)
+{
+    return mesh->positions[mesh->triangles[triangle][corner]];
+}
+
+/* The point of a triangle in which its corners have these shares. */
+static inline vec3 marrow_mesh_blend(const marrow_mesh *mesh, int triangle, vec3 blend)
+{
+    vec3 point = vec3_scale(marrow_mesh_corner(mesh, triangle, 0), blend.x);
+    point = vec3_add_scaled(point, marrow_mesh_corner(mesh, triangle, 1), blend.y);
+    return vec3_add_scaled(point, marrow_mesh_corner(mesh, triangle, 2), blend.z);
+}
+
+static inline float marrow_mesh_area(const marrow_mesh *mesh, int triangle)
+{
+    vec3 a = marrow_mesh_corner(mesh, triangle, 0);
+    return vec3_length(vec3_cross(vec3_sub(marrow_mesh_corner(mesh, triangle, 1), a), vec3_sub(marrow_mesh_corner(mesh, triangle, 2), a))) / 2;
+}
+
 /* Room for `joint_count` joints: unnamed roots at the origin, unturned. */
 marrow_status marrow_skeleton_allocate(marrow_arena *arena, int joint_count,
                                        marrow_skeleton *skeleton);

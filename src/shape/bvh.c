@@ -1,0 +1,203 @@
+/* The triangle tests follow Ericson, Real-Time Collision Detection (2005), and Moeller and
+ * Trumbore, Fast, Minimum Storage Ray/Triangle Intersection (1997). */
+#include "shape/bvh.h"
+
+#define LEAF_TRIANGLES 4
+/* Below this depth nodes are halved by count, which bounds the depth whatever the mesh. */
+#define SPATIAL_DEPTH 32
+#define STACK_SIZE (SPATIAL_DEPTH + 32)
+
+typedef struct marrow_bvh_node {
+    box3 bounds;
+    int first; /* Of the two children; in a leaf, an index into `order`. */
+    int count; /* Triangles in a leaf, else 0. */
+} bvh_node;
+
+typedef struct bvh_builder {
+    marrow_bvh *bvh;
+    vec3 *centres; /* Kept in step with `order`. */
+    int node_count;
+} bvh_builder;
+
+static int split_at_middle(bvh_builder *builder, int begin, int end)
+{
+    box3 bounds = BOX3_EMPTY;
+    for (int i = begin; i < end; i++)
+        bounds = box3_include(bounds, builder->centres[i]);
+    vec3 size = box3_size(bounds);
+    int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    float middle = box3_centre(bounds).v[axis];
+    int *order = builder->bvh->order, split = begin;
+    for (int i = begin; i < end; i++) {
+        vec3 centre = builder->centres[i];
+        if (centre.v[axis] >= middle)
+            continue;
+        int triangle = order[i];
+        order[i] = order[split];
+        builder->centres[i] = builder->centres[split];
+        order[split] = triangle;
+        builder->centres[split++] = centre;
+    }
+    return split;
+}
+
+static box3 build_node(bvh_builder *builder, int index, int begin, int end, int depth)
+{
+    const marrow_bvh *bvh = builder->bvh;
+    bvh_node node = {BOX3_EMPTY, begin, end - begin};
+    if (node.count <= LEAF_TRIANGLES) {
+        for (int i = begin; i < end; i++) {
+            for (int k = 0; k < 3; k++)
+                node.bounds = box3_include(node.bounds, marrow_mesh_corner(&bvh->mesh, bvh->order[i], k));
+        }
+    } else {
+        int split = depth < SPATIAL_DEPTH ? split_at_middle(builder, begin, end) : begin;
+        if (split == begin || split == end)
+            split = (begin + end) / 2;
+        node.count = 0;
+        node.first = builder->node_count;
+        builder->node_count += 2;
+        box3 left = build_node(builder, node.first, begin, split, depth + 1);
+        box3 right = build_node(builder, node.first + 1, split, end, depth + 1);
+        node.bounds = box3_include(box3_include(left, right.low), right.high);
+    }
+    bvh->nodes[index] = node;
+    return node.bounds;
+}
+
+marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, const int *parts, marrow_bvh *bvh)
+{
+    *bvh = (marrow_bvh){.mesh = *mesh, .parts = parts};
+    bvh_builder builder = {.bvh = bvh, .node_count = 1};
+    MARROW_ALLOCATE(arena, bvh->nodes, 2 * (size_t)mesh->triangle_count);
+    MARROW_ALLOCATE(arena, bvh->order, mesh->triangle_count);
+    MARROW_ALLOCATE(arena, builder.centres, mesh->triangle_count);
+    for (int t = 0; t < mesh->triangle_count; t++) {
+        bvh->order[t] = t;
+        builder.centres[t] = marrow_mesh_blend(mesh, t, VEC3(1.0f / 3, 1.0f / 3, 1.0f / 3));
+    }
+    build_node(&builder, 0, 0, mesh->triangle_count, 0);
+    marrow_arena_free(arena, builder.centres);
+    return MARROW_OK;
+}
+
+static bool passes(const marrow_bvh *bvh, int triangle, marrow_part_filter filter)
+{
+    if (filter.kind == MARROW_ANY_PART)
+        return true;
+    int part = bvh->parts[bvh->mesh.triangles[triangle][0]];
+    return filter.kind == MARROW_THIS_PART ? part == filter.part : part < filter.part;
+}
+
+static vec3 closest_blend(vec3 a, vec3 b, vec3 c, vec3 point)
+{
+    vec3 ab = vec3_sub(b, a), ac = vec3_sub(c, a), ap = vec3_sub(point, a);
+    vec3 normal = vec3_cross(ab, ac);
+    float square = vec3_dot(normal, normal);
+    float at_b = vec3_dot(vec3_cross(ap, ac), normal), at_c = vec3_dot(vec3_cross(ab, ap), normal);
+    if (square > 0 && at_b >= 0 && at_c >= 0 && at_b + at_c <= square)
+        return VEC3(float_max(1 - (at_b + at_c) / square, 0), at_b / square, at_c / square);
+
+    const vec3 corners[4] = {a, b, c, a};
+    vec3 blend = VEC3(1, 0, 0);
+    float least = FLT_MAX;
+    for (int k = 0; k < 3; k++) {
+        float t = segment_fraction(corners[k], corners[k + 1], point);
+        float apart = vec3_distance_squared(vec3_lerp(corners[k], corners[k + 1], t), point);
+        if (apart < least) {
+            least = apart;
+            blend = VEC3(0, 0, 0);
+            blend.v[k] = 1 - t;
+            blend.v[(k + 1) % 3] = t;
+        }
+    }
+    return blend;
+}
+
+static float box_distance_squared(box3 box, vec3 point)
+{
+    return vec3_distance_squared(point, vec3_min(vec3_max(point, box.low), box.high));
+}
+
+marrow_surface_point marrow_bvh_closest(const marrow_bvh *bvh, vec3 point, float limit, marrow_part_filter filter)
+{
+    const marrow_mesh *mesh = &bvh->mesh;
+    marrow_surface_point best = {.triangle = -1};
+    float least = limit * limit;
+    int stack[STACK_SIZE] = {0}, top = 1;
+    while (top > 0) {
+        const bvh_node *node = &bvh->nodes[stack[--top]];
+        if (box_distance_squared(node->bounds, point) >= least)
+            continue;
+        if (!node->count) {
+            const bvh_node *children = &bvh->nodes[node->first];
+            int nearer = box_distance_squared(children[1].bounds, point) < box_distance_squared(children[0].bounds, point);
+            stack[top++] = node->first + 1 - nearer;
+            stack[top++] = node->first + nearer;
+        }
+        for (int i = 0; i < node->count; i++) {
+            int t = bvh->order[node->first + i];
+            if (!passes(bvh, t, filter))
+                continue;
+            vec3 blend = closest_blend(marrow_mesh_corner(mesh, t, 0), marrow_mesh_corner(mesh, t, 1), marrow_mesh_corner(mesh, t, 2), point);
+            vec3 position = marrow_mesh_blend(mesh, t, blend);
+            float apart = vec3_distance_squared(position, point);
+            if (apart < least) {
+                least = apart;
+                best = (marrow_surface_point){.triangle = t, .position = position, .blend = blend};
+            }
+        }
+    }
+    best.distance = best.triangle < 0 ? limit : sqrtf(least);
+    return best;
+}
+
+static bool ray_meets_box(box3 box, vec3 from, vec3 inverse, float limit)
+{
+    float enter = 0, leave = limit;
+    for (int axis = 0; axis < 3; axis++) {
+        float a = (box.low.v[axis] - from.v[axis]) * inverse.v[axis];
+        float b = (box.high.v[axis] - from.v[axis]) * inverse.v[axis];
+        enter = float_max(enter, float_min(a, b));
+        leave = float_min(leave, float_max(a, b));
+    }
+    return enter <= leave;
+}
+
+static float ray_meets_triangle(const marrow_mesh *mesh, int triangle, vec3 from, vec3 along)
+{
+    vec3 a = marrow_mesh_corner(mesh, triangle, 0), start = vec3_sub(from, a);
+    vec3 ab = vec3_sub(marrow_mesh_corner(mesh, triangle, 1), a);
+    vec3 ac = vec3_sub(marrow_mesh_corner(mesh, triangle, 2), a);
+    vec3 p = vec3_cross(along, ac), q = vec3_cross(start, ab);
+    float determinant = vec3_dot(ab, p);
+    if (determinant == 0)
+        return 1;
+    float u = vec3_dot(start, p) / determinant, v = vec3_dot(along, q) / determinant;
+    float t = vec3_dot(ac, q) / determinant;
+    return u >= 0 && v >= 0 && u + v <= 1 && t >= 0 ? t : 1;
+}
+
+float marrow_bvh_first_hit(const marrow_bvh *bvh, vec3 from, vec3 to, marrow_part_filter filter)
+{
+    vec3 along = vec3_sub(to, from), inverse;
+    for (int axis = 0; axis < 3; axis++)
+        inverse.v[axis] = 1 / (fabsf(along.v[axis]) > 1e-20f ? along.v[axis] : 1e-20f);
+    float first = 1;
+    int stack[STACK_SIZE] = {0}, top = 1;
+    while (top > 0) {
+        const bvh_node *node = &bvh->nodes[stack[--top]];
+        if (!ray_meets_box(node->bounds, from, inverse, first))
+            continue;
+        if (!node->count) {
+            stack[top++] = node->first;
+            stack[top++] = node->first + 1;
+        }
+        for (int i = 0; i < node->count; i++) {
+            int t = bvh->order[node->first + i];
+            if (passes(bvh, t, filter))
+                first = float_min(first, ray_meets_triangle(&bvh->mesh, t, from, along));
+        }
+    }
+    return first;
+}

@@ -1,0 +1,118 @@
+#include "shape/weld.h"
+
+#include "core/random.h"
+#include "core/sets.h"
+
+/* Cells are this many tolerances wide, so that few vertices are near enough a wall to look past it. */
+#define CELL_TOLERANCES 32
+
+typedef struct vertex_table {
+    int *slots; /* A welded vertex plus 1, or 0 when free. */
+    size_t mask;
+    vec3 origin;
+    float tolerance;
+    marrow_mesh *welded;
+} vertex_table;
+
+static void cell_of(const vertex_table *table, vec3 point, float shift, int cell[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        float steps = (point.v[axis] - table->origin.v[axis]) / table->tolerance + shift;
+        cell[axis] = (int)(steps / CELL_TOLERANCES + 1.5f);
+    }
+}
+
+static size_t first_slot(const vertex_table *table, int x, int y, int z)
+{
+    return (size_t)marrow_scramble((uint64_t)x << 42 ^ (uint64_t)y << 21 ^ (uint64_t)z) & table->mask;
+}
+
+static int find_in_cell(const vertex_table *table, size_t slot, vec3 point)
+{
+    for (; table->slots[slot]; slot = (slot + 1) & table->mask) {
+        int vertex = table->slots[slot] - 1;
+        if (vec3_distance_squared(table->welded->positions[vertex], point) <= table->tolerance * table->tolerance)
+            return vertex;
+    }
+    return -1;
+}
+
+static int find_or_add(vertex_table *table, vec3 point)
+{
+    int low[3], high[3], own[3];
+    cell_of(table, point, -1, low);
+    cell_of(table, point, 1, high);
+    for (int z = low[2]; z <= high[2]; z++) {
+        for (int y = low[1]; y <= high[1]; y++) {
+            for (int x = low[0]; x <= high[0]; x++) {
+                int vertex = find_in_cell(table, first_slot(table, x, y, z), point);
+                if (vertex >= 0)
+                    return vertex;
+            }
+        }
+    }
+    cell_of(table, point, 0, own);
+    size_t slot = first_slot(table, own[0], own[1], own[2]);
+    while (table->slots[slot])
+        slot = (slot + 1) & table->mask;
+    table->welded->positions[table->welded->vertex_count] = point;
+    table->slots[slot] = ++table->welded->vertex_count;
+    return table->welded->vertex_count - 1;
+}
+
+marrow_status marrow_weld(marrow_arena *arena, const marrow_mesh *mesh, float tolerance, marrow_mesh *welded, int **map)
+{
+    *welded = (marrow_mesh){0};
+    vertex_table table = {.mask = 15, .origin = marrow_mesh_bounds(mesh).low, .tolerance = tolerance, .welded = welded};
+    while (table.mask < 2 * (size_t)mesh->vertex_count)
+        table.mask = 2 * table.mask + 1;
+    MARROW_ALLOCATE(arena, table.slots, table.mask + 1);
+    MARROW_ALLOCATE(arena, welded->positions, mesh->vertex_count);
+    MARROW_ALLOCATE(arena, welded->triangles, mesh->triangle_count);
+    MARROW_ALLOCATE(arena, *map, mesh->vertex_count);
+    for (int v = 0; v < mesh->vertex_count; v++)
+        (*map)[v] = find_or_add(&table, mesh->positions[v]);
+    marrow_arena_free(arena, table.slots);
+
+    for (int t = 0; t < mesh->triangle_count; t++) {
+        uint32_t *corners = welded->triangles[welded->triangle_count];
+        for (int k = 0; k < 3; k++)
+            corners[k] = (uint32_t)(*map)[mesh->triangles[t][k]];
+        if (corners[0] != corners[1] && corners[1] != corners[2] && corners[2] != corners[0])
+            welded->triangle_count++;
+    }
+    return MARROW_OK;
+}
+
+marrow_status marrow_label_parts(marrow_arena *arena, const marrow_mesh *mesh, int **parts, int *part_count)
+{
+    MARROW_ALLOCATE(arena, *parts, mesh->vertex_count);
+    marrow_sets_init(*parts, mesh->vertex_count);
+    for (int t = 0; t < mesh->triangle_count; t++) {
+        for (int k = 1; k < 3; k++)
+            marrow_sets_join(*parts, (int)mesh->triangles[t][0], (int)mesh->triangles[t][k]);
+    }
+    *part_count = marrow_sets_number(*parts, mesh->vertex_count);
+    return MARROW_OK;
+}
+
+marrow_status marrow_drop_unused_vertices(marrow_arena *arena, marrow_mesh *mesh, int **map)
+{
+    MARROW_ALLOCATE(arena, *map, mesh->vertex_count);
+    int *numbers = *map, kept = 0;
+    for (int t = 0; t < mesh->triangle_count; t++) {
+        for (int k = 0; k < 3; k++)
+            numbers[mesh->triangles[t][k]] = 1;
+    }
+    for (int v = 0; v < mesh->vertex_count; v++) {
+        if (numbers[v])
+            mesh->positions[kept] = mesh->positions[v];
+        numbers[v] = numbers[v] ? kept++ : -1;
+    }
+    mesh->vertex_count = kept;
+    for (int t = 0; t < mesh->triangle_count; t++) {
+        for (int k = 0; k < 3; k++)
+            mesh->triangles[t][k] = (uint32_t)numbers[mesh->triangles[t][k]];
+    }
+    return MARROW_OK;
+}

@@ -116,6 +116,10 @@ MARROW_API marrow_status marrow_asset_create(const float *positions, size_t vert
 MARROW_API marrow_status marrow_asset_save(marrow_context *context, const marrow_asset *asset,
                                            const char *path, marrow_error *error);
 
+/* The files that loading read or looked for: the asset's own, then its buffers, materials and
+ * textures. NULL past the last. Valid until the asset is freed. */
+MARROW_API const char *marrow_asset_file(const marrow_asset *asset, size_t index);
+
 /* NULL is ignored. */
 MARROW_API void marrow_asset_free(marrow_asset *asset);
 

@@ -57,7 +57,9 @@ static inline vec3 marrow_mesh_blend(const marrow_mesh *mesh, int triangle, vec3
 static inline float marrow_mesh_area(const marrow_mesh *mesh, int triangle)
 {
     vec3 a = marrow_mesh_corner(mesh, triangle, 0);
-    return vec3_length(vec3_cross(vec3_sub(marrow_mesh_corner(mesh, triangle, 1), a), vec3_sub(marrow_mesh_corner(mesh, triangle, 2), a))) / 2;
+    return vec3_length(vec3_cross(vec3_sub(marrow_mesh_corner(mesh, triangle, 1), a),
+                                  vec3_sub(marrow_mesh_corner(mesh, triangle, 2), a))) /
+           2;
 }
 
 /* Room for `joint_count` joints: unnamed roots at the origin, unturned. */

@@ -14,7 +14,9 @@ static int label_pieces(const marrow_volume *volume, int *pieces)
     marrow_sets_init(pieces, volume->node_count);
     for (int node = 0; node < volume->node_count; node++) {
         for (uint32_t links = volume->links[node] & 0x1FFF; links;)
-            marrow_sets_join(pieces, node, marrow_volume_neighbour(volume, node, marrow_volume_take_link(&links)));
+            marrow_sets_join(
+                pieces, node,
+                marrow_volume_neighbour(volume, node, marrow_volume_take_link(&links)));
     }
     return marrow_sets_number(pieces, volume->node_count);
 }
@@ -23,7 +25,8 @@ static void link_touching(marrow_volume *volume, const int *pieces)
 {
     for (int node = 0; node < volume->node_count; node++) {
         for (uint32_t unlinked = ~volume->links[node] & 0x1FFF; unlinked;) {
-            int k = marrow_volume_take_link(&unlinked), other = marrow_volume_neighbour(volume, node, k);
+            int k = marrow_volume_take_link(&unlinked),
+                other = marrow_volume_neighbour(volume, node, k);
             if (other >= 0 && pieces[other] != pieces[node])
                 link(volume, node, k);
         }
@@ -62,7 +65,8 @@ static marrow_status add_bridge(marrow_arena *arena, marrow_volume *volume, int 
 
 /* Every piece grows into the empty cells at the same pace, and a bridge is built where two that are
  * not yet joined meet: a minimum spanning tree. */
-static marrow_status bridge_gaps(marrow_arena *arena, marrow_arena *scratch, marrow_volume *volume, const int *pieces, int piece_count)
+static marrow_status bridge_gaps(marrow_arena *arena, marrow_arena *scratch, marrow_volume *volume,
+                                 const int *pieces, int piece_count)
 {
     const marrow_grid *grid = &volume->grid;
     int *sources, *queue, *leaders, queued = 0; /* sources: per cell, a node plus 1, or 0. */
@@ -93,7 +97,8 @@ static marrow_status bridge_gaps(marrow_arena *arena, marrow_arena *scratch, mar
     return MARROW_OK;
 }
 
-marrow_status marrow_bridge_pieces(marrow_arena *arena, marrow_arena *scratch, marrow_volume *volume)
+marrow_status marrow_bridge_pieces(marrow_arena *arena, marrow_arena *scratch,
+                                   marrow_volume *volume)
 {
     int *pieces;
     MARROW_ALLOCATE(scratch, pieces, volume->node_count);

@@ -48,7 +48,8 @@ static box3 build_node(bvh_builder *builder, int index, int begin, int end, int 
     if (node.count <= LEAF_TRIANGLES) {
         for (int i = begin; i < end; i++) {
             for (int k = 0; k < 3; k++)
-                node.bounds = box3_include(node.bounds, marrow_mesh_corner(&bvh->mesh, bvh->order[i], k));
+                node.bounds =
+                    box3_include(node.bounds, marrow_mesh_corner(&bvh->mesh, bvh->order[i], k));
         }
     } else {
         int split = depth < SPATIAL_DEPTH ? split_at_middle(builder, begin, end) : begin;
@@ -65,7 +66,8 @@ static box3 build_node(bvh_builder *builder, int index, int begin, int end, int 
     return node.bounds;
 }
 
-marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, const int *parts, marrow_bvh *bvh)
+marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, const int *parts,
+                               marrow_bvh *bvh)
 {
     *bvh = (marrow_bvh){.mesh = *mesh, .parts = parts};
     bvh_builder builder = {.bvh = bvh, .node_count = 1};
@@ -119,7 +121,8 @@ static float box_distance_squared(box3 box, vec3 point)
     return vec3_distance_squared(point, vec3_min(vec3_max(point, box.low), box.high));
 }
 
-marrow_surface_point marrow_bvh_closest(const marrow_bvh *bvh, vec3 point, float limit, marrow_part_filter filter)
+marrow_surface_point marrow_bvh_closest(const marrow_bvh *bvh, vec3 point, float limit,
+                                        marrow_part_filter filter)
 {
     const marrow_mesh *mesh = &bvh->mesh;
     marrow_surface_point best = {.triangle = -1};
@@ -131,7 +134,8 @@ marrow_surface_point marrow_bvh_closest(const marrow_bvh *bvh, vec3 point, float
             continue;
         if (!node->count) {
             const bvh_node *children = &bvh->nodes[node->first];
-            int nearer = box_distance_squared(children[1].bounds, point) < box_distance_squared(children[0].bounds, point);
+            int nearer = box_distance_squared(children[1].bounds, point) <
+                         box_distance_squared(children[0].bounds, point);
             stack[top++] = node->first + 1 - nearer;
             stack[top++] = node->first + nearer;
         }
@@ -139,7 +143,9 @@ marrow_surface_point marrow_bvh_closest(const marrow_bvh *bvh, vec3 point, float
             int t = bvh->order[node->first + i];
             if (!passes(bvh, t, filter))
                 continue;
-            vec3 blend = closest_blend(marrow_mesh_corner(mesh, t, 0), marrow_mesh_corner(mesh, t, 1), marrow_mesh_corner(mesh, t, 2), point);
+            vec3 blend =
+                closest_blend(marrow_mesh_corner(mesh, t, 0), marrow_mesh_corner(mesh, t, 1),
+                              marrow_mesh_corner(mesh, t, 2), point);
             vec3 position = marrow_mesh_blend(mesh, t, blend);
             float apart = vec3_distance_squared(position, point);
             if (apart < least) {

@@ -20,17 +20,23 @@ typedef struct marrow_surface_point {
 
 /* Which triangles a query sees. */
 typedef struct marrow_part_filter {
-    enum { MARROW_ANY_PART, MARROW_THIS_PART, MARROW_LOWER_PARTS } kind;
+    enum {
+        MARROW_ANY_PART,
+        MARROW_THIS_PART,
+        MARROW_LOWER_PARTS
+    } kind;
     int part;
 } marrow_part_filter;
 
 #define MARROW_ALL_PARTS ((marrow_part_filter){MARROW_ANY_PART, 0})
 
 /* The mesh has at least one triangle. */
-marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, const int *parts, marrow_bvh *bvh);
+marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, const int *parts,
+                               marrow_bvh *bvh);
 
 /* The closest point that is nearer than `limit`. */
-marrow_surface_point marrow_bvh_closest(const marrow_bvh *bvh, vec3 point, float limit, marrow_part_filter filter);
+marrow_surface_point marrow_bvh_closest(const marrow_bvh *bvh, vec3 point, float limit,
+                                        marrow_part_filter filter);
 
 /* The fraction of the way from `from` to `to` at which a triangle is first met, or 1 if none is. */
 float marrow_bvh_first_hit(const marrow_bvh *bvh, vec3 from, vec3 to, marrow_part_filter filter);

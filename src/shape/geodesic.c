@@ -5,7 +5,8 @@ typedef struct marrow_search_entry {
     int node;
 } heap_entry;
 
-marrow_status marrow_search_create(marrow_arena *arena, const marrow_volume *volume, marrow_search *search)
+marrow_status marrow_search_create(marrow_arena *arena, const marrow_volume *volume,
+                                   marrow_search *search)
 {
     *search = (marrow_search){.volume = volume};
     MARROW_ALLOCATE(arena, search->distances, volume->node_count);
@@ -33,7 +34,8 @@ static void put(marrow_search *search, int place, heap_entry entry)
 
 static void shorten(marrow_search *search, int node, float distance, int previous)
 {
-    int place = search->distances[node] == FLT_MAX ? search->heap_count++ : search->heap_places[node];
+    int place =
+        search->distances[node] == FLT_MAX ? search->heap_count++ : search->heap_places[node];
     search->distances[node] = distance;
     search->previous[node] = previous;
     for (; place > 0 && search->heap[(place - 1) / 2].distance > distance; place = (place - 1) / 2)
@@ -74,7 +76,8 @@ void marrow_search_run(marrow_search *search, const float *slowness, const float
         for (uint32_t links = volume->links[node]; links;) {
             int k = marrow_volume_take_link(&links), other = around[volume->steps[k]];
             float step = volume->step_lengths[k];
-            float distance = here + (slowness ? step * (slowness[node] + slowness[other]) / 2 : step);
+            float distance =
+                here + (slowness ? step * (slowness[node] + slowness[other]) / 2 : step);
             if (distance < search->distances[other] && (!limits || distance <= limits[other]))
                 shorten(search, other, distance, node);
         }

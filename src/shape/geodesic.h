@@ -15,7 +15,8 @@ typedef struct marrow_search {
     int heap_count;
 } marrow_search;
 
-marrow_status marrow_search_create(marrow_arena *arena, const marrow_volume *volume, marrow_search *search);
+marrow_status marrow_search_create(marrow_arena *arena, const marrow_volume *volume,
+                                   marrow_search *search);
 
 /* Forgets the last run. */
 void marrow_search_clear(marrow_search *search);

@@ -27,7 +27,8 @@ marrow_grid marrow_grid_around(box3 bounds, float spacing)
 
 vec3 marrow_grid_centre(const marrow_grid *grid, int cell)
 {
-    int x = cell % grid->size[0], y = cell / grid->strides[1] % grid->size[1], z = cell / grid->strides[2];
+    int x = cell % grid->size[0], y = cell / grid->strides[1] % grid->size[1],
+        z = cell / grid->strides[2];
     return vec3_add_scaled(grid->origin, VEC3((float)x, (float)y, (float)z), grid->spacing);
 }
 
@@ -41,7 +42,8 @@ int marrow_grid_cell(const marrow_grid *grid, vec3 point)
     vec3 place = in_cells(grid, point);
     int cell = 0;
     for (int axis = 0; axis < 3; axis++)
-        cell += grid->strides[axis] * (int)float_clamp(place.v[axis] + 0.5f, 1, (float)(grid->size[axis] - 2));
+        cell += grid->strides[axis] *
+                (int)float_clamp(place.v[axis] + 0.5f, 1, (float)(grid->size[axis] - 2));
     return cell;
 }
 
@@ -54,7 +56,8 @@ static void record_crossing(marrow_crossing *crossing, double fraction)
         crossing->last = place;
 }
 
-/* Products of floats are exact in doubles, so no line slips between triangles that share an edge. */
+/* Products of floats are exact in doubles, so no line slips between triangles that share an edge.
+ */
 static void cross_triangle(marrow_voxels *voxels, const vec3 corners[3], int axis)
 {
     const marrow_grid *grid = &voxels->grid;
@@ -66,20 +69,24 @@ static void cross_triangle(marrow_voxels *voxels, const vec3 corners[3], int axi
             double shares[3], total = 0, height = 0;
             for (int k = 0; k < 3; k++) {
                 const float *a = corners[(k + 1) % 3].v, *b = corners[(k + 2) % 3].v;
-                shares[k] = ((double)a[u] - i) * ((double)b[v] - j) - ((double)a[v] - j) * ((double)b[u] - i);
+                shares[k] = ((double)a[u] - i) * ((double)b[v] - j) -
+                            ((double)a[v] - j) * ((double)b[u] - i);
                 total += shares[k];
                 height += shares[k] * corners[k].v[axis];
             }
-            if (total == 0 || shares[0] * total < 0 || shares[1] * total < 0 || shares[2] * total < 0)
+            if (total == 0 || shares[0] * total < 0 || shares[1] * total < 0 ||
+                shares[2] * total < 0)
                 continue;
             height /= total;
-            int cell = i * grid->strides[u] + j * grid->strides[v] + (int)height * grid->strides[axis];
+            int cell =
+                i * grid->strides[u] + j * grid->strides[v] + (int)height * grid->strides[axis];
             record_crossing(&voxels->crossings[axis][cell], height - (int)height);
         }
     }
 }
 
-static void triangle_in_cells(const marrow_grid *grid, const marrow_mesh *mesh, int triangle, vec3 corners[3])
+static void triangle_in_cells(const marrow_grid *grid, const marrow_mesh *mesh, int triangle,
+                              vec3 corners[3])
 {
     /* Modellers put faces exactly on the coordinate planes, where the cell centres are. */
     const vec3 nudge = VEC3(0.0013f, 0.0017f, 0.0019f);
@@ -89,7 +96,8 @@ static void triangle_in_cells(const marrow_grid *grid, const marrow_mesh *mesh, 
 
 /* `open[a][c]` is 1 where nothing blocks the edge from cell c along axis a. `seen` receives 1 for
  * the cells from which steps of `direction` reach the margin. */
-static void look_along(const marrow_grid *grid, uint8_t *const open[3], const int direction[3], uint8_t *seen)
+static void look_along(const marrow_grid *grid, uint8_t *const open[3], const int direction[3],
+                       uint8_t *seen)
 {
     const uint8_t *legs[3] = {0};
     int step = 0;
@@ -119,7 +127,8 @@ static void look_along(const marrow_grid *grid, uint8_t *const open[3], const in
     }
 }
 
-static void creep_outside(const marrow_grid *grid, uint8_t *const open[3], const uint8_t *restrict before, uint8_t *restrict after)
+static void creep_outside(const marrow_grid *grid, uint8_t *const open[3],
+                          const uint8_t *restrict before, uint8_t *restrict after)
 {
     memcpy(after, before, (size_t)grid->cell_count);
     for (int axis = 0; axis < 3; axis++) {
@@ -164,13 +173,15 @@ static marrow_status vote_on_inside(marrow_arena *arena, marrow_voxels *voxels)
 
 static bool inner_edge(const marrow_voxels *voxels, int cell, int axis)
 {
-    return voxels->kinds[cell] == MARROW_CELL_INSIDE && voxels->kinds[cell + voxels->grid.strides[axis]] == MARROW_CELL_INSIDE;
+    return voxels->kinds[cell] == MARROW_CELL_INSIDE &&
+           voxels->kinds[cell + voxels->grid.strides[axis]] == MARROW_CELL_INSIDE;
 }
 
 static bool unmarked_gap(const marrow_voxels *voxels, int cell, int axis)
 {
     marrow_crossing crossing = voxels->crossings[axis][cell];
-    return crossing.last - crossing.first >= NARROWEST_GAP && !(voxels->gaps[cell] >> axis & 1) && inner_edge(voxels, cell, axis);
+    return crossing.last - crossing.first >= NARROWEST_GAP && !(voxels->gaps[cell] >> axis & 1) &&
+           inner_edge(voxels, cell, axis);
 }
 
 /* An inner edge that is crossed twice passes through air, as between two thighs, if a sheet of such
@@ -204,7 +215,10 @@ static marrow_status find_gaps(marrow_arena *arena, marrow_voxels *voxels, int a
     return MARROW_OK;
 }
 
-enum { TOUCHED = 1, UNBACKED = 2 };
+enum {
+    TOUCHED = 1,
+    UNBACKED = 2
+};
 
 static void touch_point(const marrow_voxels *voxels, vec3 place, uint8_t *touches)
 {
@@ -216,14 +230,16 @@ static void touch_point(const marrow_voxels *voxels, vec3 place, uint8_t *touche
     }
     uint8_t backed = 0;
     for (int i = 0; i < 8; i++)
-        backed |= voxels->kinds[corner + (i & 1) + (i >> 1 & 1) * strides[1] + (i >> 2) * strides[2]];
+        backed |=
+            voxels->kinds[corner + (i & 1) + (i >> 1 & 1) * strides[1] + (i >> 2) * strides[2]];
     touches[nearest] |= backed ? TOUCHED : TOUCHED | UNBACKED;
 }
 
 static void touch_triangle(const marrow_voxels *voxels, const vec3 corners[3], uint8_t *touches)
 {
     const float samples_per_cell = 1.5f;
-    float reach = float_max(vec3_distance(corners[0], corners[1]), vec3_distance(corners[0], corners[2]));
+    float reach =
+        float_max(vec3_distance(corners[0], corners[1]), vec3_distance(corners[0], corners[2]));
     int rows = 1 + (int)(samples_per_cell * reach);
     for (int row = 0; row <= rows; row++) {
         vec3 a = vec3_lerp(corners[0], corners[1], (float)row / (float)rows);
@@ -236,7 +252,8 @@ static void touch_triangle(const marrow_voxels *voxels, const vec3 corners[3], u
 
 /* Wings and whiskers fall between the cell centres. They get the cells that they pass through, and
  * one more layer along the surface to join them to the body. */
-static marrow_status add_thin_cells(marrow_arena *arena, const marrow_mesh *mesh, marrow_voxels *voxels)
+static marrow_status add_thin_cells(marrow_arena *arena, const marrow_mesh *mesh,
+                                    marrow_voxels *voxels)
 {
     const marrow_grid *grid = &voxels->grid;
     uint8_t *touches;
@@ -250,7 +267,8 @@ static marrow_status add_thin_cells(marrow_arena *arena, const marrow_mesh *mesh
         if (!(touches[cell] & UNBACKED))
             continue;
         for (int i = 0; i < 27; i++) {
-            int other = cell + i % 3 - 1 + (i / 3 % 3 - 1) * grid->strides[1] + (i / 9 - 1) * grid->strides[2];
+            int other = cell + i % 3 - 1 + (i / 3 % 3 - 1) * grid->strides[1] +
+                        (i / 9 - 1) * grid->strides[2];
             if (touches[other] && voxels->kinds[other] == MARROW_CELL_EMPTY)
                 voxels->kinds[other] = MARROW_CELL_THIN;
         }
@@ -259,7 +277,8 @@ static marrow_status add_thin_cells(marrow_arena *arena, const marrow_mesh *mesh
     return MARROW_OK;
 }
 
-marrow_status marrow_voxelize(marrow_arena *arena, const marrow_mesh *mesh, float spacing, marrow_voxels *voxels)
+marrow_status marrow_voxelize(marrow_arena *arena, const marrow_mesh *mesh, float spacing,
+                              marrow_voxels *voxels)
 {
     voxels->grid = marrow_grid_around(marrow_mesh_bounds(mesh), spacing);
     MARROW_ALLOCATE(arena, voxels->kinds, voxels->grid.cell_count);

@@ -44,6 +44,7 @@ int marrow_grid_cell(const marrow_grid *grid, vec3 point);
 
 /* Finds the inside of any soup of triangles: which way they face does not matter, surfaces inside
  * surfaces are ignored, and a leak lets in only what can be seen through it. */
-marrow_status marrow_voxelize(marrow_arena *arena, const marrow_mesh *mesh, float spacing, marrow_voxels *voxels);
+marrow_status marrow_voxelize(marrow_arena *arena, const marrow_mesh *mesh, float spacing,
+                              marrow_voxels *voxels);
 
 #endif

@@ -101,13 +101,16 @@ static marrow_status walk_rim(hole_closer *closer, int start)
     return MARROW_OK;
 }
 
-marrow_status marrow_close_holes(marrow_arena *arena, const marrow_mesh *mesh, const int *parts, int part_count, marrow_mesh *closed)
+marrow_status marrow_close_holes(marrow_arena *arena, const marrow_mesh *mesh, const int *parts,
+                                 int part_count, marrow_mesh *closed)
 {
     *closed = *mesh;
     MARROW_ALLOCATE(arena, closed->positions, mesh->vertex_count);
     MARROW_ALLOCATE(arena, closed->triangles, mesh->triangle_count);
-    memcpy(closed->positions, mesh->positions, (size_t)mesh->vertex_count * sizeof *mesh->positions);
-    memcpy(closed->triangles, mesh->triangles, (size_t)mesh->triangle_count * sizeof *mesh->triangles);
+    memcpy(closed->positions, mesh->positions,
+           (size_t)mesh->vertex_count * sizeof *mesh->positions);
+    memcpy(closed->triangles, mesh->triangles,
+           (size_t)mesh->triangle_count * sizeof *mesh->triangles);
 
     hole_closer closer = {.arena = arena, .closed = closed, .parts = parts};
     MARROW_ALLOCATE(arena, closer.part_areas, part_count);

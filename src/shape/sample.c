@@ -2,7 +2,8 @@
 
 #include "core/random.h"
 
-marrow_status marrow_sample_surface(marrow_arena *arena, const marrow_bvh *bvh, int count, marrow_surface_point **samples)
+marrow_status marrow_sample_surface(marrow_arena *arena, const marrow_bvh *bvh, int count,
+                                    marrow_surface_point **samples)
 {
     const marrow_mesh *mesh = &bvh->mesh;
     MARROW_ALLOCATE(arena, *samples, count);
@@ -17,11 +18,15 @@ marrow_status marrow_sample_surface(marrow_arena *arena, const marrow_bvh *bvh, 
         while (taken < mesh->triangle_count && passed <= total * (i + 0.5) / count)
             passed += marrow_mesh_area(mesh, bvh->order[taken++]);
         int triangle = bvh->order[int_max(taken - 1, 0)];
-        float root = sqrtf(marrow_random_range(&random, 0, 1)), side = marrow_random_range(&random, 0, 1);
+        float root = sqrtf(marrow_random_range(&random, 0, 1)),
+              side = marrow_random_range(&random, 0, 1);
         vec3 blend = VEC3(1 - root, root * side, root * (1 - side));
         int place = marrow_random_index(&random, i + 1);
         (*samples)[i] = (*samples)[place];
-        (*samples)[place] = (marrow_surface_point){.triangle = triangle, .position = marrow_mesh_blend(mesh, triangle, blend), .blend = blend};
+        (*samples)[place] =
+            (marrow_surface_point){.triangle = triangle,
+                                   .position = marrow_mesh_blend(mesh, triangle, blend),
+                                   .blend = blend};
     }
     return MARROW_OK;
 }

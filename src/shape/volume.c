@@ -9,13 +9,16 @@
 #define THIN_DEPTH 0.25f  /* In cells. */
 #define SELF 13
 
-static marrow_status choose_spacing(marrow_arena *scratch, const marrow_mesh *closed, int node_budget, float *spacing)
+static marrow_status choose_spacing(marrow_arena *scratch, const marrow_mesh *closed,
+                                    int node_budget, float *spacing)
 {
     marrow_voxels survey;
     MARROW_TRY(marrow_voxelize(scratch, closed, SURVEY_SPACING, &survey));
     float filled = 0;
     for (int cell = 0; cell < survey.grid.cell_count; cell++)
-        filled += survey.kinds[cell] == MARROW_CELL_INSIDE ? 1.0f : survey.kinds[cell] ? 0.3f : 0.0f;
+        filled += survey.kinds[cell] == MARROW_CELL_INSIDE ? 1.0f
+                  : survey.kinds[cell]                     ? 0.3f
+                                                           : 0.0f;
     vec3 size = box3_size(marrow_mesh_bounds(closed));
     float by_nodes = SURVEY_SPACING * cbrtf(filled / (float)node_budget);
     float by_cells = cbrtf(size.x * size.y * size.z / (float)(CELLS_PER_NODE * node_budget));
@@ -25,7 +28,8 @@ static marrow_status choose_spacing(marrow_arena *scratch, const marrow_mesh *cl
     return MARROW_OK;
 }
 
-static marrow_status number_nodes(marrow_arena *arena, const marrow_voxels *voxels, marrow_volume *volume)
+static marrow_status number_nodes(marrow_arena *arena, const marrow_voxels *voxels,
+                                  marrow_volume *volume)
 {
     const marrow_grid *grid = &voxels->grid;
     *volume = (marrow_volume){.grid = *grid};
@@ -56,7 +60,8 @@ static marrow_status number_nodes(marrow_arena *arena, const marrow_voxels *voxe
 static bool stays_inside(const marrow_voxels *voxels, int cell, int axis, int sign)
 {
     int next = cell + sign * voxels->grid.strides[axis];
-    return voxels->kinds[next] == MARROW_CELL_INSIDE && !(voxels->gaps[int_min(cell, next)] >> axis & 1);
+    return voxels->kinds[next] == MARROW_CELL_INSIDE &&
+           !(voxels->gaps[int_min(cell, next)] >> axis & 1);
 }
 
 /* A diagonal counts if steps along the axes, in some order, make it without leaving the inside. */
@@ -85,7 +90,8 @@ static void link_nodes(const marrow_voxels *voxels, marrow_volume *volume)
             int other = marrow_volume_neighbour(volume, node, k);
             if (other < 0)
                 continue;
-            bool thin = voxels->kinds[cell] == MARROW_CELL_THIN || voxels->kinds[volume->cells[other]] == MARROW_CELL_THIN;
+            bool thin = voxels->kinds[cell] == MARROW_CELL_THIN ||
+                        voxels->kinds[volume->cells[other]] == MARROW_CELL_THIN;
             if (thin || reaches(voxels, cell, (int[3]){k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1})) {
                 volume->links[node] |= 1U << k;
                 volume->links[other] |= 1U << (2 * SELF - k);
@@ -95,7 +101,8 @@ static void link_nodes(const marrow_voxels *voxels, marrow_volume *volume)
 }
 
 /* The nearest place where an edge of the node leaves the inside. Returns false if none does. */
-static bool find_wall(const marrow_voxels *voxels, const marrow_volume *volume, int node, vec3 *wall)
+static bool find_wall(const marrow_voxels *voxels, const marrow_volume *volume, int node,
+                      vec3 *wall)
 {
     int cell = volume->cells[node];
     float least = FLT_MAX;
@@ -103,8 +110,10 @@ static bool find_wall(const marrow_voxels *voxels, const marrow_volume *volume, 
         int axis = i / 2, sign = i % 2 ? 1 : -1;
         if (stays_inside(voxels, cell, axis, sign))
             continue;
-        marrow_crossing crossing = voxels->crossings[axis][sign > 0 ? cell : cell - voxels->grid.strides[axis]];
-        float away = !crossing.first ? 0.5f : (float)(sign > 0 ? crossing.first : 256 - crossing.last) / 256;
+        marrow_crossing crossing =
+            voxels->crossings[axis][sign > 0 ? cell : cell - voxels->grid.strides[axis]];
+        float away =
+            !crossing.first ? 0.5f : (float)(sign > 0 ? crossing.first : 256 - crossing.last) / 256;
         if (away < least) {
             least = away;
             *wall = volume->centres[node];
@@ -115,7 +124,8 @@ static bool find_wall(const marrow_voxels *voxels, const marrow_volume *volume, 
 }
 
 /* Layer by layer from the walls, each node takes the nearest of its neighbours' wall points. */
-static marrow_status measure_depths(marrow_arena *scratch, const marrow_voxels *voxels, marrow_volume *volume)
+static marrow_status measure_depths(marrow_arena *scratch, const marrow_voxels *voxels,
+                                    marrow_volume *volume)
 {
     vec3 *walls;
     int *queue, queued = 0;
@@ -149,7 +159,8 @@ static marrow_status measure_depths(marrow_arena *scratch, const marrow_voxels *
     return MARROW_OK;
 }
 
-static marrow_status build(marrow_arena *arena, marrow_arena *scratch, const marrow_mesh *closed, int node_budget, marrow_volume *volume)
+static marrow_status build(marrow_arena *arena, marrow_arena *scratch, const marrow_mesh *closed,
+                           int node_budget, marrow_volume *volume)
 {
     float spacing;
     marrow_voxels voxels;
@@ -164,7 +175,8 @@ static marrow_status build(marrow_arena *arena, marrow_arena *scratch, const mar
     return MARROW_OK;
 }
 
-marrow_status marrow_volume_build(marrow_arena *arena, const marrow_mesh *closed, int node_budget, marrow_volume *volume)
+marrow_status marrow_volume_build(marrow_arena *arena, const marrow_mesh *closed, int node_budget,
+                                  marrow_volume *volume)
 {
     marrow_arena scratch = {0};
     marrow_status status = build(arena, &scratch, closed, node_budget, volume);
@@ -178,7 +190,8 @@ int marrow_volume_nearest(const marrow_volume *volume, vec3 point)
     float least = FLT_MAX;
     for (int k = 0; k < MARROW_NEIGHBOURS; k++) {
         int node = volume->node_at[cell + volume->steps[k]];
-        if (node >= 0 && node < volume->solid_count && vec3_distance_squared(volume->centres[node], point) < least) {
+        if (node >= 0 && node < volume->solid_count &&
+            vec3_distance_squared(volume->centres[node], point) < least) {
             least = vec3_distance_squared(volume->centres[node], point);
             best = node;
         }
@@ -205,7 +218,8 @@ float marrow_volume_depth(const marrow_volume *volume, vec3 point)
             continue;
         float share = 1;
         for (int axis = 0; axis < 3; axis++)
-            share *= float_max(0, 1 - fabsf(volume->centres[node].v[axis] - point.v[axis]) / volume->grid.spacing);
+            share *= float_max(0, 1 - fabsf(volume->centres[node].v[axis] - point.v[axis]) /
+                                          volume->grid.spacing);
         depth += share * volume->depths[node];
     }
     return depth;

@@ -21,8 +21,10 @@ typedef struct marrow_volume {
     float step_lengths[MARROW_NEIGHBOURS];
 } marrow_volume;
 
-/* `closed` has a longest side of about 1. The spacing is chosen to give about `node_budget` nodes. */
-marrow_status marrow_volume_build(marrow_arena *arena, const marrow_mesh *closed, int node_budget, marrow_volume *volume);
+/* `closed` has a longest side of about 1. The spacing is chosen to give about `node_budget` nodes.
+ */
+marrow_status marrow_volume_build(marrow_arena *arena, const marrow_mesh *closed, int node_budget,
+                                  marrow_volume *volume);
 
 /* Takes one link out of `links`, which starts as a node's own, and returns its neighbour number. */
 static inline int marrow_volume_take_link(uint32_t *links)

@@ -3,7 +3,8 @@
 #include "core/random.h"
 #include "core/sets.h"
 
-/* Cells are this many tolerances wide, so that few vertices are near enough a wall to look past it. */
+/* Cells are this many tolerances wide, so that few vertices are near enough a wall to look past it.
+ */
 #define CELL_TOLERANCES 32
 
 typedef struct vertex_table {
@@ -24,14 +25,16 @@ static void cell_of(const vertex_table *table, vec3 point, float shift, int cell
 
 static size_t first_slot(const vertex_table *table, int x, int y, int z)
 {
-    return (size_t)marrow_scramble((uint64_t)x << 42 ^ (uint64_t)y << 21 ^ (uint64_t)z) & table->mask;
+    return (size_t)marrow_scramble((uint64_t)x << 42 ^ (uint64_t)y << 21 ^ (uint64_t)z) &
+           table->mask;
 }
 
 static int find_in_cell(const vertex_table *table, size_t slot, vec3 point)
 {
     for (; table->slots[slot]; slot = (slot + 1) & table->mask) {
         int vertex = table->slots[slot] - 1;
-        if (vec3_distance_squared(table->welded->positions[vertex], point) <= table->tolerance * table->tolerance)
+        if (vec3_distance_squared(table->welded->positions[vertex], point) <=
+            table->tolerance * table->tolerance)
             return vertex;
     }
     return -1;
@@ -60,10 +63,14 @@ static int find_or_add(vertex_table *table, vec3 point)
     return table->welded->vertex_count - 1;
 }
 
-marrow_status marrow_weld(marrow_arena *arena, const marrow_mesh *mesh, float tolerance, marrow_mesh *welded, int **map)
+marrow_status marrow_weld(marrow_arena *arena, const marrow_mesh *mesh, float tolerance,
+                          marrow_mesh *welded, int **map)
 {
     *welded = (marrow_mesh){0};
-    vertex_table table = {.mask = 15, .origin = marrow_mesh_bounds(mesh).low, .tolerance = tolerance, .welded = welded};
+    vertex_table table = {.mask = 15,
+                          .origin = marrow_mesh_bounds(mesh).low,
+                          .tolerance = tolerance,
+                          .welded = welded};
     while (table.mask < 2 * (size_t)mesh->vertex_count)
         table.mask = 2 * table.mask + 1;
     MARROW_ALLOCATE(arena, table.slots, table.mask + 1);
@@ -84,7 +91,8 @@ marrow_status marrow_weld(marrow_arena *arena, const marrow_mesh *mesh, float to
     return MARROW_OK;
 }
 
-marrow_status marrow_label_parts(marrow_arena *arena, const marrow_mesh *mesh, int **parts, int *part_count)
+marrow_status marrow_label_parts(marrow_arena *arena, const marrow_mesh *mesh, int **parts,
+                                 int *part_count)
 {
     MARROW_ALLOCATE(arena, *parts, mesh->vertex_count);
     marrow_sets_init(*parts, mesh->vertex_count);

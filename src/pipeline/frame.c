@@ -1,0 +1,36 @@
+#include "pipeline/frame.h"
+
+#include "asset/asset.h"
+#include "shape/shape.h"
+
+#define FRAME_TRIANGLES 50000
+
+marrow_status marrow_stance_of(const marrow_asset *asset, marrow_axis up, marrow_axis forward,
+                               marrow_stance *stance, marrow_error *error)
+{
+    if ((unsigned)up > MARROW_AXIS_NEGATIVE_Z || (unsigned)forward > MARROW_AXIS_NEGATIVE_Z)
+        return marrow_fail(error, MARROW_BAD_ARGUMENT, "up or forward is not a marrow_axis");
+    if (vec3_dot(marrow_axis_direction(up), marrow_axis_direction(forward)) != 0)
+        return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                           "up and forward lie on one axis; give two different axes");
+    *stance =
+        (marrow_stance){.up = up, .forward = forward, .file_forward = marrow_asset_forward(asset)};
+    return MARROW_OK;
+}
+
+marrow_status marrow_settle_frame(marrow_context *context, const marrow_asset *asset,
+                                  const marrow_mesh *mesh, marrow_axis up, marrow_axis forward,
+                                  quat *upright, marrow_error *error)
+{
+    (void)context;
+    marrow_stance stance;
+    MARROW_TRY(marrow_stance_of(asset, up, forward, &stance, error));
+    marrow_arena scratch = {0};
+    marrow_shape shape;
+    marrow_status status =
+        marrow_shape_prepare_surface(&scratch, mesh, stance, FRAME_TRIANGLES, &shape, NULL);
+    marrow_arena_release(&scratch);
+    /* With no surface to judge by, the stated axes stand. */
+    *upright = status == MARROW_OK ? shape.from_world.rotation : marrow_stated_frame(stance);
+    return status == MARROW_BAD_INPUT ? MARROW_OK : status;
+}

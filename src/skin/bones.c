@@ -1,0 +1,87 @@
+#include "skin/bones.h"
+
+#include "core/text.h"
+#include "core/tune.h"
+
+#define SHORTEST_BONE 0.002f
+#define FLOOR_TOLERANCE 0.02f
+
+static int count_children(const marrow_skeleton *skeleton, int joint)
+{
+    int count = 0;
+    for (int child = joint + 1; child < skeleton->joint_count; child++)
+        count += skeleton->parents[child] == joint;
+    return count;
+}
+
+static bool is_weightless(const marrow_shape *shape, const marrow_skeleton *skeleton, int joint)
+{
+    bool leaf = count_children(skeleton, joint) == 0;
+    if (skeleton->parents[joint] >= 0)
+        return leaf && marrow_text_ends_with_fold(skeleton->names[joint], "_end");
+    vec3 position = skeleton->positions[joint];
+    float height = position.y - shape->bounds.low.y;
+    bool apart = !marrow_volume_contains(&shape->volume, position) ||
+                 marrow_text_equal_fold(skeleton->names[joint], "root");
+    return !leaf && apart && height < FLOOR_TOLERANCE * box3_size(shape->bounds).y;
+}
+
+/* To where the line from its parent last leaves the surface: a head may be made of many parts. */
+static marrow_bone leaf_bone(const marrow_shape *shape, const marrow_skeleton *skeleton, int joint)
+{
+    vec3 head = skeleton->positions[joint], along = VEC3(0, 0, 0);
+    for (int j = skeleton->parents[joint]; j >= 0 && vec3_length(along) < SHORTEST_BONE;
+         j = skeleton->parents[j])
+        along = vec3_sub(head, skeleton->positions[j]);
+    vec3 far = vec3_add_scaled(head, along, T(leaf_reach, 4.0f));
+    float back = marrow_bvh_first_hit(&shape->bvh, far, head, MARROW_ALL_PARTS);
+    if (marrow_volume_contains(&shape->volume, far) && back == 1)
+        back = 0;
+    return (marrow_bone){head, vec3_lerp(head, far, T(leaf_share, 0.8f) * (1 - back))};
+}
+
+static int add_bones(const marrow_shape *shape, const marrow_skeleton *skeleton, int joint,
+                     marrow_bone *bones)
+{
+    int count = 0;
+    vec3 head = skeleton->positions[joint];
+    for (int child = joint + 1; child < skeleton->joint_count; child++) {
+        if (skeleton->parents[child] == joint &&
+            vec3_distance(head, skeleton->positions[child]) > SHORTEST_BONE)
+            bones[count++] = (marrow_bone){head, skeleton->positions[child]};
+    }
+    if (!count)
+        bones[count++] = leaf_bone(shape, skeleton, joint);
+    return count;
+}
+
+marrow_status marrow_bones_find(marrow_arena *arena, const marrow_shape *shape,
+                                const marrow_skeleton *skeleton, marrow_bones *bones)
+{
+    bones->joint_count = skeleton->joint_count;
+    MARROW_ALLOCATE(arena, bones->starts, skeleton->joint_count + 1);
+    MARROW_ALLOCATE(arena, bones->bones, 2 * skeleton->joint_count);
+    int count = 0;
+    for (int j = 0; j < skeleton->joint_count; j++) {
+        if (!is_weightless(shape, skeleton, j))
+            count += add_bones(shape, skeleton, j, bones->bones + count);
+        bones->starts[j + 1] = count;
+    }
+    if (!count) { /* A floor root and its tip: something has to carry the mesh. */
+        count = add_bones(shape, skeleton, 0, bones->bones);
+        for (int j = 0; j < skeleton->joint_count; j++)
+            bones->starts[j + 1] = count;
+    }
+    return MARROW_OK;
+}
+
+vec3 marrow_bones_closest(const marrow_bones *bones, int joint, vec3 point)
+{
+    vec3 best = bones->bones[bones->starts[joint]].head;
+    for (int b = bones->starts[joint]; b < bones->starts[joint + 1]; b++) {
+        vec3 closest = segment_closest(bones->bones[b].head, bones->bones[b].tail, point);
+        if (vec3_distance_squared(closest, point) < vec3_distance_squared(best, point))
+            best = closest;
+    }
+    return best;
+}

@@ -4,22 +4,37 @@
 #include "core/bounds.h"
 #include "core/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #ifdef __APPLE__
 #include <xlocale.h>
 #define st_mtim st_mtimespec
+#define UTF8_LOCALE "UTF-8"
+#else
+#define UTF8_LOCALE "C.UTF-8"
 #endif
 
 struct marrow_os_thread {
@@ -131,6 +146,7 @@ marrow_os_file_info marrow_os_file_stat(const char *path)
         .is_folder = S_ISDIR(found.st_mode),
         .size = (uint64_t)found.st_size,
         .modified = (int64_t)found.st_mtim.tv_sec * 1000000000 + found.st_mtim.tv_nsec,
+        .identity = {(uint64_t)found.st_dev, (uint64_t)found.st_ino},
     };
 }
 
@@ -218,6 +234,13 @@ void marrow_os_file_unmap(marrow_bytes bytes)
         munmap((void *)bytes.data, bytes.size);
 }
 
+static marrow_status fail_writing(const char *path, int cause, marrow_error *error)
+{
+    return marrow_fail(error, MARROW_IO_ERROR,
+                       "%s: cannot write it (%s); choose a writable folder with free space", path,
+                       strerror(cause));
+}
+
 static bool write_all(int file, marrow_bytes piece)
 {
     for (size_t done = 0; done < piece.size;) {
@@ -261,9 +284,282 @@ marrow_status marrow_os_file_write(const char *path, const marrow_bytes *pieces,
     if (!done && file >= 0)
         unlink(temporary);
     free(temporary);
-    if (!done)
-        return marrow_fail(error, MARROW_IO_ERROR,
-                           "%s: cannot write it (%s); choose a writable folder with free space",
-                           path, strerror(cause));
+    return done ? MARROW_OK : fail_writing(path, cause, error);
+}
+
+marrow_status marrow_os_file_rename(const char *from, const char *to, marrow_error *error)
+{
+    return rename(from, to) == 0 ? MARROW_OK : fail_writing(to, errno, error);
+}
+
+void marrow_os_file_remove(const char *path)
+{
+    unlink(path);
+}
+
+bool marrow_os_is_link(const char *path)
+{
+    struct stat found;
+    return lstat(path, &found) == 0 && S_ISLNK(found.st_mode);
+}
+
+static void write_lower_case(const char *text, char *lower)
+{
+    mbstate_t reading = {0}, writing = {0};
+    for (const char *end = text + strlen(text); text < end;) {
+        wchar_t letter = 0;
+        size_t length = mbrtowc(&letter, text, (size_t)(end - text), &reading);
+        if (length > (size_t)(end - text)) { /* Not UTF-8: the byte stands for itself. */
+            reading = (mbstate_t){0};
+            *lower++ = *text++;
+        } else {
+            lower += wcrtomb(lower, (wchar_t)towlower((wint_t)letter), &writing);
+            text += length;
+        }
+    }
+}
+
+char *marrow_os_fold_case(marrow_arena *arena, const char *text)
+{
+    /* A letter's lower case takes at most twice its bytes. */
+    char *lower = marrow_arena_allocate(arena, strlen(text) + 1, 2);
+    if (!lower)
+        return NULL;
+    locale_t unicode = newlocale(LC_CTYPE_MASK, UTF8_LOCALE, (locale_t)0);
+    void *previous = unicode ? uselocale(unicode) : NULL;
+    write_lower_case(text, lower);
+    marrow_os_locale_restore(previous);
+    return lower;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static marrow_status read_names(marrow_arena *arena, DIR *folder, marrow_os_listing *listing)
+{
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            continue;
+        MARROW_RESERVE(arena, listing->names, listing->count + 1);
+        MARROW_FORMAT(arena, listing->names[listing->count], "%s", entry->d_name);
+        listing->count++;
+    }
+    if (listing->count)
+        qsort(listing->names, listing->count, sizeof *listing->names, compare_names);
     return MARROW_OK;
+}
+
+marrow_status marrow_os_folder_list(marrow_arena *arena, const char *path,
+                                    marrow_os_listing *listing, marrow_error *error)
+{
+    *listing = (marrow_os_listing){0};
+    DIR *folder = opendir(path);
+    if (!folder)
+        return fail_reading(path, error);
+    marrow_status status = read_names(arena, folder, listing);
+    closedir(folder);
+    return status;
+}
+
+marrow_status marrow_os_folder_create(const char *path, marrow_error *error)
+{
+    char *part = strdup(path);
+    if (!part)
+        return MARROW_OUT_OF_MEMORY;
+    int cause = ENOTDIR;
+    for (size_t end = 1, length = strlen(path); end <= length; end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        part[end] = '\0';
+        if (mkdir(part, 0777) != 0 && errno != EEXIST && cause == ENOTDIR)
+            cause = errno;
+        part[end] = path[end];
+    }
+    free(part);
+    return marrow_os_file_stat(path).is_folder ? MARROW_OK : fail_writing(path, cause, error);
+}
+
+#define SCRATCH_PREFIX ".marrow-scratch-"
+
+static int open_folder(const char *path)
+{
+    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+marrow_status marrow_os_scratch_create(marrow_arena *arena, const char *output,
+                                       marrow_os_scratch *scratch, marrow_error *error)
+{
+    int folder_length = (int)(marrow_path_name(output) - output);
+    for (;;) {
+        char *path = NULL;
+        MARROW_FORMAT(arena, path, "%.*s" SCRATCH_PREFIX "XXXXXX", folder_length, output);
+        if (!mkdtemp(path))
+            return fail_writing(output, errno, error);
+        int lock = open_folder(path);
+        if (lock < 0 && errno != ENOENT)
+            return fail_writing(output, errno, error);
+        if (lock < 0)
+            continue;
+        /* Where there are no locks, a sweep cannot take one either. */
+        flock(lock, LOCK_EX);
+        if (marrow_os_file_stat(path).exists) {
+            *scratch = (marrow_os_scratch){path, lock};
+            return MARROW_OK;
+        }
+        close(lock); /* Another process swept it before it was locked. */
+    }
+}
+
+void marrow_os_scratch_remove(marrow_os_scratch *scratch)
+{
+    if (!scratch->path)
+        return;
+    marrow_arena arena = {0};
+    marrow_os_listing files;
+    marrow_os_folder_list(&arena, scratch->path, &files, NULL);
+    for (size_t i = 0; i < files.count; i++)
+        unlinkat(scratch->lock, files.names[i], 0);
+    rmdir(scratch->path);
+    close(scratch->lock);
+    marrow_arena_release(&arena);
+    scratch->path = NULL;
+}
+
+void marrow_os_scratch_sweep(const char *folder)
+{
+    marrow_arena arena = {0};
+    marrow_os_listing entries;
+    marrow_os_folder_list(&arena, folder, &entries, NULL);
+    for (size_t i = 0; i < entries.count; i++) {
+        if (strncmp(entries.names[i], SCRATCH_PREFIX, strlen(SCRATCH_PREFIX)) != 0)
+            continue;
+        char *path = marrow_arena_format(&arena, "%s/%s", folder, entries.names[i]);
+        marrow_os_scratch scratch = {path, path ? open_folder(path) : -1};
+        if (scratch.lock < 0)
+            continue;
+        if (flock(scratch.lock, LOCK_EX | LOCK_NB) == 0)
+            marrow_os_scratch_remove(&scratch);
+        else
+            close(scratch.lock);
+    }
+    marrow_arena_release(&arena);
+}
+
+static _Noreturn void become_child(const char *const *arguments, int output, pid_t parent)
+{
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+    if (getppid() == parent && dup2(output, STDOUT_FILENO) >= 0 &&
+        dup2(nowhere, STDERR_FILENO) >= 0) {
+#ifdef __linux__
+        execv("/proc/self/exe", (char *const *)arguments);
+#endif
+        execvp(arguments[0], (char *const *)arguments);
+    }
+    _exit(127);
+}
+
+static marrow_status fail_starting(int cause, marrow_error *error)
+{
+    return marrow_fail(error, MARROW_IO_ERROR, "cannot start a process (%s); lower --jobs",
+                       strerror(cause));
+}
+
+marrow_status marrow_os_process_start(const char *const *arguments, marrow_os_process *process,
+                                      marrow_error *error)
+{
+    int ends[2];
+    if (pipe(ends) != 0)
+        return fail_starting(errno, error);
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    signal(SIGCHLD, SIG_DFL); /* If it was inherited as ignored, exit codes would be lost. */
+    pid_t parent = getpid(), child = fork();
+    if (child == 0)
+        become_child(arguments, ends[1], parent);
+    int cause = errno;
+    close(ends[1]);
+    if (child < 0) {
+        close(ends[0]);
+        return fail_starting(cause, error);
+    }
+    *process = (marrow_os_process){.id = child, .pipe = ends[0]};
+    return MARROW_OK;
+}
+
+static void reap(marrow_os_process *process)
+{
+    int status = 0;
+    while (waitpid(process->id, &status, 0) < 0 && errno == EINTR)
+        continue;
+    close(process->pipe);
+    process->id = 0;
+    process->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    process->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+static marrow_status collect_output(marrow_arena *arena, marrow_os_process *process)
+{
+    enum {
+        PIECE = 1 << 14
+    };
+    MARROW_RESERVE(arena, process->output, process->output_size + PIECE + 1);
+    ssize_t count = read(process->pipe, process->output + process->output_size, PIECE);
+    if (count > 0)
+        process->output_size += (size_t)count;
+    else if (count == 0 || errno != EINTR)
+        reap(process);
+    return MARROW_OK;
+}
+
+marrow_status marrow_os_process_wait(marrow_arena *arena, marrow_os_process *processes, int count,
+                                     double seconds)
+{
+    struct pollfd pipes[MARROW_MAX_THREADS];
+    for (int i = 0; i < count; i++)
+        pipes[i] = (struct pollfd){processes[i].id ? processes[i].pipe : -1, POLLIN, 0};
+    poll(pipes, (nfds_t)count, (int)(seconds * 1000));
+    for (int i = 0; i < count; i++) {
+        if (pipes[i].revents)
+            MARROW_TRY(collect_output(arena, &processes[i]));
+    }
+    return MARROW_OK;
+}
+
+void marrow_os_process_kill(marrow_os_process *process)
+{
+    if (!process->id)
+        return;
+    kill(process->id, SIGKILL);
+    reap(process);
+}
+
+const char *marrow_os_signal_name(int signal)
+{
+    return strsignal(signal);
+}
+
+void marrow_os_catch_interrupts(void (*handler)(int signal))
+{
+    struct sigaction action = {.sa_flags = SA_RESTART}, hang_up;
+    action.sa_handler = handler ? handler : SIG_DFL;
+    sigemptyset(&action.sa_mask);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) /* nohup */
+        sigaction(SIGHUP, &action, NULL);
+}
+
+int marrow_os_terminal_width(void)
+{
+    const char *kind = getenv("TERM");
+    if (!isatty(STDERR_FILENO) || (kind && strcmp(kind, "dumb") == 0))
+        return 0;
+    struct winsize size = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    return size.ws_col ? size.ws_col : 80;
 }

@@ -42,7 +42,8 @@ typedef struct marrow_bytes {
 typedef struct marrow_os_file_info {
     bool exists, is_folder;
     uint64_t size;
-    int64_t modified; /* Nanoseconds. */
+    int64_t modified;     /* Nanoseconds. */
+    uint64_t identity[2]; /* The same by whatever path or link the file is reached. */
 } marrow_os_file_info;
 
 marrow_os_file_info marrow_os_file_stat(const char *path);
@@ -62,5 +63,72 @@ void marrow_os_file_unmap(marrow_bytes bytes);
 /* Writes the pieces to a temporary file beside `path`, then renames it over `path`. */
 marrow_status marrow_os_file_write(const char *path, const marrow_bytes *pieces, size_t piece_count,
                                    marrow_error *error);
+
+/* Renames `from` over `to`. */
+marrow_status marrow_os_file_rename(const char *from, const char *to, marrow_error *error);
+void marrow_os_file_remove(const char *path);
+bool marrow_os_is_link(const char *path);
+
+/* `text` in lower case, as a file system that ignores case compares it. NULL without memory. */
+char *marrow_os_fold_case(marrow_arena *arena, const char *text);
+
+/* Folders */
+
+typedef struct marrow_os_listing {
+    char **names; /* Sorted by their bytes, without "." and "..". */
+    size_t count;
+} marrow_os_listing;
+
+marrow_status marrow_os_folder_list(marrow_arena *arena, const char *path,
+                                    marrow_os_listing *listing, marrow_error *error);
+
+/* Makes the folder and any above it. One that exists is no failure. */
+marrow_status marrow_os_folder_create(const char *path, marrow_error *error);
+
+/* A hidden folder of files that are not ready yet. It is locked while its process lives. */
+typedef struct marrow_os_scratch {
+    char *path; /* NULL when there is none. */
+    int lock;
+} marrow_os_scratch;
+
+/* Makes one in the folder of `output`, which a failure names. */
+marrow_status marrow_os_scratch_create(marrow_arena *arena, const char *output,
+                                       marrow_os_scratch *scratch, marrow_error *error);
+/* Removes it with the files in it. */
+void marrow_os_scratch_remove(marrow_os_scratch *scratch);
+/* Removes those that killed processes left in `folder`. */
+void marrow_os_scratch_sweep(const char *folder);
+
+/* Processes, signals and terminals: for the command. The library uses none of them. */
+
+typedef struct marrow_os_process {
+    int id;   /* 0 once it has ended. */
+    int pipe; /* From its standard output. */
+    char *output;
+    size_t output_size;
+    int exit_code; /* -1 if a signal ended it. */
+    int signal;
+} marrow_os_process;
+
+/* Runs this program again with the NULL-terminated `arguments`, of which the first is the name that
+ * it was started by. The child's standard error is dropped. On Linux it dies with its parent. */
+marrow_status marrow_os_process_start(const char *const *arguments, marrow_os_process *process,
+                                      marrow_error *error);
+
+/* Collects output, into `arena`, until any of the running `processes` writes or ends, a signal
+ * arrives or `seconds` pass. There are at most MARROW_MAX_THREADS. */
+marrow_status marrow_os_process_wait(marrow_arena *arena, marrow_os_process *processes, int count,
+                                     double seconds);
+
+/* Ends it at once, and waits for that. */
+void marrow_os_process_kill(marrow_os_process *process);
+
+const char *marrow_os_signal_name(int signal);
+
+/* Sends Ctrl-C and other requests to stop to `handler`. NULL lets them end the process again. */
+void marrow_os_catch_interrupts(void (*handler)(int signal));
+
+/* The width of standard error in characters, or 0 if it is no terminal that can redraw a line. */
+int marrow_os_terminal_width(void);
 
 #endif

@@ -1,6 +1,6 @@
 """Fixtures for the end-to-end tests and the tests inside other programs.
 
-$MARROW names the command (default: build/release/marrow), and $NODE_PATH the folder that holds
+$MARROW names the command (default: build/test/marrow), and $NODE_PATH the folder that holds
 gltf-validator (default: build/node/node_modules). `make test` sets up both.
 """
 

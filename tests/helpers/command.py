@@ -23,9 +23,9 @@ class Command:
 
     @staticmethod
     def find():
-        path = Path(os.environ.get("MARROW", REPOSITORY / "build/release/marrow")).resolve()
+        path = Path(os.environ.get("MARROW", REPOSITORY / "build/test/marrow")).resolve()
         if not path.is_file():
-            pytest.exit(f"{path} does not exist; run `make`, or set MARROW", returncode=2)
+            pytest.exit(f"{path} does not exist; run `make test`, or set MARROW", returncode=2)
         return Command(path)
 
     @property

@@ -1,0 +1,112 @@
+# Shortcuts around CMake that also install what is missing. docs/building.md describes them.
+
+PREFIX ?= /usr/local
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+FUZZ_SECONDS ?= 600
+
+VENV := build/venv/bin
+PYTEST := $(VENV)/pytest --numprocesses $(JOBS) --dist worksteal
+C_FILES = $(shell find include src cli examples tests -name '*.[ch]' -o -name '*.cpp')
+# Other versions of these two lay code out differently and have other checks.
+CLANG_FORMAT ?= $(shell scripts/find_llvm_tool.sh clang-format)
+CLANG_TIDY ?= $(shell scripts/find_llvm_tool.sh clang-tidy)
+
+export NODE_PATH := $(CURDIR)/build/node/node_modules
+
+# $(call build,FOLDER,CMAKE FLAGS)
+define build
+	cmake -S . -B build/$(1) -G Ninja --log-level WARNING $(2) $(CMAKE_FLAGS)
+	cmake --build build/$(1) --parallel $(JOBS)
+endef
+
+# $(call run_tests,FOLDER)
+define run_tests
+	ctest --test-dir build/$(1) --parallel $(JOBS) --output-on-failure --no-tests=error
+	MARROW=build/$(1)/marrow $(PYTEST) tests/e2e
+endef
+
+.NOTPARALLEL:
+.PHONY: all demo install package clean test test-plain test-sanitized test-hosts lint format \
+        bench score fuzz test-build test-tools
+
+all:
+	@scripts/setup.sh build
+	$(call build,release,-DMARROW_BUILD_TESTS=OFF)
+
+demo: all
+	@mkdir -p build/demo
+	build/release/marrow rig examples/fox.glb -o build/demo/fox.glb
+	build/release/marrow preview build/demo/fox.glb -o build/demo/fox.png
+	build/release/marrow preview build/demo/fox.glb -o build/demo/fox.gif
+	@echo "Open build/demo/fox.gif. For a model of your own: build/release/marrow rig MODEL"
+
+install: all
+	cmake --install build/release --prefix "$(PREFIX)"
+
+package: all
+	@scripts/setup.sh package
+	cpack --config build/release/CPackConfig.cmake -B build/package
+
+clean:
+	rm -rf build
+
+test: test-plain test-sanitized lint
+	@echo "All tests and checks passed."
+
+test-plain: test-build
+	$(call run_tests,test)
+
+test-sanitized: test-tools
+	$(call build,sanitize,-DMARROW_WERROR=ON -DMARROW_SANITIZE=ON)
+	$(call run_tests,sanitize)
+
+test-hosts: test-build
+	@scripts/setup.sh hosts
+	MARROW=build/test/marrow $(PYTEST) tests/hosts
+
+# clang-tidy gets one file at a time: given several, it carries state between them.
+lint: test-build
+	$(VENV)/python scripts/check_includes.py
+	$(VENV)/ruff check
+	$(VENV)/ruff format --check
+	$(VENV)/mypy
+	@echo $(CLANG_FORMAT) && $(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+	@echo $(CLANG_TIDY) && printf '%s\n' $(filter-out %.h,$(C_FILES)) | \
+	  xargs -n 1 -P $(JOBS) $(CLANG_TIDY) -p build/test --quiet --extra-arg=-fno-caret-diagnostics
+
+format: test-tools
+	@$(CLANG_FORMAT) -i $(C_FILES)
+	$(VENV)/ruff format
+
+bench: all test-tools
+	@scripts/setup.sh hosts
+	$(VENV)/python bench/speed.py $(BENCH_FLAGS)
+
+score: all test-tools
+	$(VENV)/python bench/score.py $(SCORE_FLAGS)
+
+fuzz:
+	@scripts/setup.sh build fuzz
+	$(call build,fuzz,-DMARROW_FUZZ=ON -DMARROW_BUILD_TESTS=OFF -DMARROW_BUILD_EXAMPLES=OFF \
+	  -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++)
+	scripts/fuzz.sh build/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+test-build: test-tools
+	$(call build,test,-DMARROW_WERROR=ON)
+
+test-tools:
+	@scripts/setup.sh build test package
+	@$(MAKE) --no-print-directory --silent build/venv/installed build/node/installed
+
+build/venv/installed: tests/requirements.txt
+	@echo "Installing into build/venv:" $$(grep -v '^#' $<)
+	python3 -m venv build/venv
+	$(VENV)/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
+
+build/node/installed: tests/package.json
+	@echo "Installing into build/node: the npm packages in $<"
+	mkdir -p build/node
+	cp $< build/node/
+	npm install --prefix build/node --no-audit --no-fund --no-package-lock
+	touch $@

@@ -1,0 +1,127 @@
+/* `marrow doctor`: what this build can do, and whether it does it. */
+#include "session.h"
+
+#include "core/os.h"
+
+#include <math.h>
+
+typedef struct feature {
+    const char *name, *purpose, *option;
+} feature;
+
+static const feature features[] = {
+    {"assimp", "reading FBX and DAE", "MARROW_WITH_ASSIMP"},
+    {"draco", "reading Draco-compressed glTF", "MARROW_WITH_DRACO"},
+    {"gif", "GIF previews", "MARROW_WITH_GIF"},
+    {"webp", "WebP textures", "MARROW_WITH_WEBP"},
+};
+
+/* In the order of `features`. */
+static const bool built[MARROW_COUNT(features) + 1] = {
+#ifdef MARROW_HAVE_ASSIMP
+    [0] = true,
+#endif
+#ifdef MARROW_HAVE_DRACO
+    [1] = true,
+#endif
+#ifdef MARROW_HAVE_GIF
+    [2] = true,
+#endif
+#ifdef MARROW_HAVE_WEBP
+    [3] = true,
+#endif
+    [MARROW_COUNT(features)] = false,
+};
+
+static void report_features(marrow_session *session)
+{
+    json_object *found = marrow_result_new();
+    marrow_result_set(session->result, "features", found);
+    for (size_t i = 0; i < MARROW_COUNT(features); i++) {
+        const feature *item = &features[i];
+        marrow_result_set_flag(found, item->name, built[i]);
+        if (built[i])
+            marrow_console_line(&session->console, "  ok       %s", item->purpose);
+        else
+            marrow_console_line(&session->console, "  absent   %s: rebuild with -D%s=ON",
+                                item->purpose, item->option);
+    }
+}
+
+static void report_engines(marrow_session *session)
+{
+    json_object *found = marrow_result_new();
+    marrow_result_set(session->result, "engines", found);
+    for (int engine = ENGINE_GEOMETRIC; engine <= ENGINE_UNIRIG; engine++) {
+        bool present = engine == ENGINE_GEOMETRIC;
+        marrow_result_set_flag(found, marrow_engine_name(engine), present);
+        marrow_console_line(&session->console, "  %-8s the %s engine%s", present ? "ok" : "absent",
+                            marrow_engine_name(engine), present ? "" : ": not in this version");
+    }
+}
+
+enum {
+    RINGS = 24,
+    SIDES = 12
+};
+
+/* A closed, tapering worm. */
+static marrow_status create_worm(marrow_asset **asset, marrow_error *error)
+{
+    float positions[RINGS * SIDES][3];
+    uint32_t triangles[(RINGS - 1) * SIDES][6];
+    for (uint32_t vertex = 0; vertex < RINGS * SIDES; vertex++) {
+        uint32_t ring = vertex / SIDES, side = vertex % SIDES;
+        double along = (double)ring / (RINGS - 1), angle = 2 * M_PI * side / SIDES;
+        double radius = 0.2 * sqrt(along * (1 - along));
+        positions[vertex][0] = (float)(radius * cos(angle));
+        positions[vertex][1] = (float)(radius * sin(angle));
+        positions[vertex][2] = (float)along;
+        uint32_t next = ring * SIDES + (side + 1) % SIDES;
+        uint32_t quad[6] = {vertex, next, next + SIDES, vertex, next + SIDES, vertex + SIDES};
+        for (int corner = 0; corner < 6 && ring < RINGS - 1; corner++)
+            triangles[vertex][corner] = quad[corner];
+    }
+    return marrow_asset_create((const float *)positions, MARROW_COUNT(positions),
+                               (const uint32_t *)triangles, 2 * MARROW_COUNT(triangles), asset,
+                               error);
+}
+
+static marrow_status rig_worm(marrow_session *session, marrow_asset **asset, json_object **report)
+{
+    MARROW_TRY(marrow_session_start_workers(session));
+    MARROW_TRY(create_worm(asset, &session->error));
+    MARROW_TRY(marrow_asset_rig(session->context, *asset, NULL, &session->error));
+    MARROW_TRY(marrow_session_inspect(session, *asset, report));
+    if (!marrow_result_count(*report, "working_skin"))
+        return marrow_fail(&session->error, MARROW_BAD_INPUT,
+                           "a test shape got no working skin; rebuild or reinstall Marrow");
+    return MARROW_OK;
+}
+
+static marrow_status test_self(marrow_session *session)
+{
+    marrow_asset *asset = NULL;
+    json_object *report = NULL;
+    marrow_status status = rig_worm(session, &asset, &report);
+    marrow_asset_free(asset);
+    json_object_put(report);
+    marrow_result_set_flag(session->result, "self_test", status == MARROW_OK);
+    marrow_console_line(&session->console, "  %-8s rigging a test shape",
+                        status == MARROW_OK ? "ok" : "FAILED");
+    return status;
+}
+
+marrow_status marrow_run_doctor(marrow_session *session)
+{
+    int processors = marrow_os_processor_count();
+    marrow_result_set_text(session->result, "marrow", marrow_version());
+    marrow_result_set_integer(session->result, "processors", processors);
+    marrow_result_set_text(session->result, "engine", marrow_engine_name(session->request.engine));
+    marrow_console_line(&session->console, "marrow %s, with %d processor%s", marrow_version(),
+                        processors, marrow_plural((size_t)processors));
+    report_features(session);
+    report_engines(session);
+    MARROW_TRY(test_self(session));
+    return marrow_request_check_engines(&session->request, &session->error);
+}

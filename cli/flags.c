@@ -1,0 +1,128 @@
+#include "flags.h"
+
+#include "core/bounds.h"
+
+#include <stddef.h>
+
+/* The stages share their flags, so that a script can pass the same ones to each in turn. */
+enum {
+    RIG = 1 << COMMAND_RIG,
+    SKIN = 1 << COMMAND_SKIN,
+    MERGE = 1 << COMMAND_MERGE,
+    PREVIEW = 1 << COMMAND_PREVIEW,
+    DOCTOR = 1 << COMMAND_DOCTOR,
+    STAGES = RIG | 1 << COMMAND_SKELETON | SKIN | MERGE,
+    WRITERS = STAGES | PREVIEW,
+    READERS = WRITERS | 1 << COMMAND_INSPECT,
+    ALL = READERS | DOCTOR | 1 << COMMAND_NONE
+};
+
+static const marrow_choice axes[] = {
+    {"auto", MARROW_AXIS_AUTO},     {"+x", MARROW_AXIS_POSITIVE_X},
+    {"-x", MARROW_AXIS_NEGATIVE_X}, {"+y", MARROW_AXIS_POSITIVE_Y},
+    {"-y", MARROW_AXIS_NEGATIVE_Y}, {"+z", MARROW_AXIS_POSITIVE_Z},
+    {"-z", MARROW_AXIS_NEGATIVE_Z}, {0},
+};
+
+static const marrow_choice engines[] = {
+    {"auto", ENGINE_AUTO},
+    {"geometric", ENGINE_GEOMETRIC},
+    {"neural", ENGINE_NEURAL},
+    {"unirig", ENGINE_UNIRIG},
+    {0},
+};
+
+static const marrow_choice stages[] = {
+    {"skeleton", COMMAND_SKELETON},
+    {"skin", COMMAND_SKIN},
+    {"merge", COMMAND_MERGE},
+    {"all", COMMAND_RIG},
+    {0},
+};
+
+#define FIELD(type, field) .kind = FLAG_##type, .offset = offsetof(marrow_request, field)
+
+static const marrow_flag flags[] = {
+    {"output", "PATH", "the file to write, or a folder", FIELD(TEXT, output), .commands = WRITERS,
+     FLAG_COMMON, .letter = 'o'},
+    {"format", "SUFFIX", "the format of outputs that -o does not name", FIELD(TEXT, format),
+     .commands = WRITERS, FLAG_COMMON},
+    {"skeleton", "PATH", "take the skeleton from this file", FIELD(TEXT, skeleton),
+     .commands = SKIN, FLAG_COMMON},
+    {"source", "PATH", "the rigged model whose rig is carried over", FIELD(TEXT, source),
+     .commands = MERGE, FLAG_COMMON},
+    {"target", "PATH", "the model that gets the rig", FIELD(TEXT, input), .commands = MERGE,
+     FLAG_COMMON},
+    {"up", "AXIS", "where the model's top points: +x -x +y -y +z -z", FIELD(CHOICE, up),
+     .commands = WRITERS, FLAG_COMMON | FLAG_RECIPE, .choices = axes},
+    {"forward", "AXIS", "where it faces", FIELD(CHOICE, forward), .commands = WRITERS,
+     FLAG_COMMON | FLAG_RECIPE, .choices = axes},
+    {"upright", NULL, "write it Y up, facing +Z, centred, feet on the floor",
+     FIELD(SWITCH, upright), .commands = STAGES, FLAG_COMMON | FLAG_RECIPE},
+    {"height", "METRES", "scale it to this height", FIELD(NUMBER, height), .commands = STAGES,
+     FLAG_COMMON | FLAG_RECIPE, .least = 1e-6, .most = 1e6},
+    {"decimate", "N", "simplify it to N triangles, keeping UVs and weights",
+     FIELD(INTEGER, decimate), .commands = STAGES, FLAG_RECIPE, .least = 1,
+     .most = MARROW_MAX_TRIANGLES},
+    {"only", "NAME", "use only meshes of this name; * and ? match; repeatable", FIELD(LIST, only),
+     .commands = READERS, FLAG_RECIPE},
+    {"exclude", "NAME", "leave out meshes of this name; likewise", FIELD(LIST, exclude),
+     .commands = READERS, FLAG_RECIPE},
+    {"asset-root", "FOLDER", "let a model refer to files anywhere under this folder",
+     FIELD(TEXT, asset_root), .commands = READERS, FLAG_RECIPE},
+    {"engine", "NAME", "auto or geometric (default auto)", FIELD(CHOICE, engine),
+     .commands = STAGES | DOCTOR, FLAG_RECIPE, .choices = engines},
+    {"skeleton-task", "NAME", "the engine for the skeleton alone", FIELD(CHOICE, skeleton_engine),
+     .commands = STAGES, FLAG_RECIPE, .choices = engines},
+    {"skin-task", "NAME", "the engine for the weights alone", FIELD(CHOICE, skin_engine),
+     .commands = STAGES, FLAG_RECIPE, .choices = engines},
+    {"max-influences", "N", "joints per vertex, 1 to 8 (default 4)", FIELD(INTEGER, max_influences),
+     .commands = STAGES, FLAG_RECIPE, .least = 1, .most = MARROW_MAX_INFLUENCES},
+    {"faces-target-count", "N", "triangles in the working copy (default 50000)",
+     FIELD(INTEGER, faces_target_count), .commands = STAGES, FLAG_RECIPE, .least = 100,
+     .most = MARROW_MAX_TRIANGLES},
+    {"add-root", NULL, "put a weightless root joint on the floor", FIELD(SWITCH, add_root),
+     .commands = STAGES, FLAG_RECIPE},
+    {"panel-size", "PIXELS", "the side of each view, 64 to 2048", FIELD(INTEGER, panel_size),
+     .commands = PREVIEW, FLAG_COMMON | FLAG_RECIPE, .least = 64, .most = 2048},
+    {"stage", "NAME", "skeleton, skin, merge or all: act as that command", FIELD(CHOICE, stage),
+     .commands = RIG, .choices = stages},
+    {"skeleton-out", "PATH", "also write the model with its skeleton", FIELD(TEXT, skeleton_out),
+     .commands = RIG},
+    {"skin-out", "PATH", "also write the model with its weights", FIELD(TEXT, skin_out),
+     .commands = RIG},
+    {"input", "PATH", "the input, as a flag", FIELD(TEXT, input), .commands = READERS},
+    {"input-dir", "FOLDER", "the input of a batch, as a flag", FIELD(TEXT, input_folder),
+     .commands = READERS},
+    {"output-dir", "FOLDER", "the folder to write into", FIELD(TEXT, output_folder),
+     .commands = WRITERS},
+    {"jobs", "N", "files at once in a batch (also --num-runs)", FIELD(INTEGER, jobs),
+     .commands = READERS, FLAG_COMMON, .letter = 'j', .alias = "num-runs", .least = 1,
+     .most = MARROW_MAX_THREADS},
+    {"timeout", "SECONDS", "give up on a file of a batch after this (default 1800)",
+     FIELD(INTEGER, timeout), .commands = READERS, .least = 1, .most = 1e9},
+    {"force-override", NULL, "redo the outputs of a batch that are up to date",
+     FIELD(SWITCH, force), .commands = WRITERS},
+    {"dry-run", NULL, "print the plan and write nothing", FIELD(SWITCH, dry_run),
+     .commands = WRITERS},
+    {"threads", "N", "threads for each file (default 0: every processor)", FIELD(INTEGER, threads),
+     .commands = READERS | DOCTOR, .most = MARROW_MAX_THREADS},
+    {"json", NULL, "print the result as JSON", FIELD(SWITCH, json), .commands = ALL, FLAG_COMMON},
+    {"quiet", NULL, "print no progress, warnings or summary", FIELD(SWITCH, quiet), .commands = ALL,
+     .letter = 'q'},
+    {"version", NULL, "print the version", FIELD(SWITCH, version), .commands = ALL},
+    {"help", NULL, "show the flags that most people need", FIELD(SWITCH, help), .commands = ALL,
+     .letter = 'h'},
+    {"help-all", NULL, "show every flag", FIELD(SWITCH, help_all), .commands = ALL, FLAG_COMMON},
+    {0},
+};
+
+const marrow_flag *marrow_flags(void)
+{
+    return flags;
+}
+
+const char *marrow_engine_name(int engine)
+{
+    return engines[engine].name;
+}

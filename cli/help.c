@@ -1,0 +1,85 @@
+#include "flags.h"
+
+#include <stdio.h>
+
+typedef struct page {
+    const char *name, *summary, *usage, *details;
+} page;
+
+#define WRITES_MODELS                                                                              \
+    "Reads .glb .gltf .vrm .fbx .dae .obj .ply .stl. Writes .glb .gltf .vrm .fbx, a\n"             \
+    "skeleton as .json, or RigNet's .txt. A folder as input is a batch."
+
+static const page pages[] = {
+    [COMMAND_RIG] = {"rig", "give a model a skeleton and weights", "MODEL [-o OUTPUT]",
+                     "  marrow rig fox.glb                       writes fox_rigged.glb\n"
+                     "  marrow rig scan.ply -o hero.fbx --up +z --upright --height 1.8\n"
+                     "  marrow rig assets/ -o rigged/ --jobs 4\n\n" WRITES_MODELS},
+    [COMMAND_SKELETON] = {"skeleton", "give a model a skeleton to edit, with no weights yet",
+                          "MODEL [-o OUTPUT]",
+                          "  marrow skeleton fox.glb -o bones.fbx\n\n" WRITES_MODELS},
+    [COMMAND_SKIN] = {"skin", "compute weights for a skeleton",
+                      "MODEL [--skeleton FILE] [-o OUTPUT]",
+                      "  marrow skin bones.fbx -o skin.glb\n"
+                      "  marrow skin fox.glb --skeleton bones.glb -o skin.glb\n\n" WRITES_MODELS},
+    [COMMAND_MERGE] =
+        {"merge", "carry a rig onto another model of the same shape",
+         "--source RIGGED --target MODEL [-o OUTPUT]",
+         "  marrow merge --source skin.glb --target fox.glb -o rigged.glb\n\n" WRITES_MODELS},
+    [COMMAND_INSPECT] = {"inspect", "describe a model, and check and score its rig", "MODEL",
+                         "  marrow inspect rigged.glb\n\n"
+                         "Exits with 1 unless the model has a working skin. A folder is a batch."},
+    [COMMAND_PREVIEW] = {"preview", "draw a rig as a .png, or moving as a .gif",
+                         "MODEL [-o PICTURE]",
+                         "  marrow preview rigged.glb -o look.gif\n"
+                         "  marrow preview rigged/ -o pictures/      a picture of each\n"
+                         "  marrow preview rigged/ -o sheet.png      all on one sheet"},
+    [COMMAND_DOCTOR] = {"doctor", "check that this installation works", "[--engine NAME]",
+                        "  marrow doctor\n\nExits with 1 when something blocks the engine."},
+};
+
+const char *marrow_command_name(marrow_command command)
+{
+    return command == COMMAND_NONE ? NULL : pages[command].name;
+}
+
+static void print_flag(const marrow_flag *flag)
+{
+    char letter[] = {'-', flag->letter, ',', '\0'}, spelling[64];
+    snprintf(spelling, sizeof spelling, "--%s %s", flag->name,
+             flag->value_name ? flag->value_name : "");
+    printf("  %3s %-23s %s\n", flag->letter ? letter : "", spelling, flag->help);
+}
+
+static void print_overview(void)
+{
+    puts("Marrow turns a static 3D model into a rigged one.\n\n"
+         "Usage: marrow COMMAND [FLAGS]\n\nCommands:");
+    for (size_t i = 0; i < MARROW_COUNT(pages); i++)
+        printf("  %-9s %s\n", pages[i].name, pages[i].summary);
+    puts("\n  marrow rig fox.glb -o rigged.glb\n"
+         "  marrow preview rigged.glb -o look.gif\n\n"
+         "`marrow COMMAND --help` shows a command's main flags, and --help-all every one.\n"
+         "Exit codes: 0 done and verified, 1 bad input or a failed check, 2 wrong usage.");
+}
+
+void marrow_help_print(marrow_command command, bool all)
+{
+    if (command == COMMAND_NONE) {
+        print_overview();
+        if (!all)
+            return;
+    } else {
+        const page *shown = &pages[command];
+        printf("marrow %s: %s\n\nUsage: marrow %s %s [FLAGS]\n\n%s\n", shown->name, shown->summary,
+               shown->name, shown->usage, shown->details);
+    }
+    puts("\nFlags:");
+    for (const marrow_flag *flag = marrow_flags(); flag->name; flag++) {
+        bool applies = command == COMMAND_NONE || marrow_flag_applies(flag, command);
+        if (applies && (all || flag->traits & FLAG_COMMON))
+            print_flag(flag);
+    }
+    if (all)
+        puts("\nA value may follow = or a space, and _ may stand for - in a flag's name.");
+}

@@ -1,0 +1,275 @@
+/* One model: read it, run the stages, write drafts, read those back, and move them into place. */
+#include "plan.h"
+
+#include "core/text.h"
+
+__attribute__((weak)) const char *marrow_asset_file(const marrow_asset *asset, size_t index);
+
+typedef struct job {
+    marrow_session *session;
+    marrow_plan plan;
+    marrow_asset *asset;
+    marrow_asset *donor; /* From --source or --skeleton. */
+    /* What `inspect` says of each output. Where the file will hold no mesh, this is taken from the
+     * asset that is written; otherwise from the file. */
+    json_object *reports[PRODUCT_COUNT];
+} job;
+
+static marrow_status load(job *work, const char *path, marrow_asset **asset)
+{
+    marrow_session *session = work->session;
+    MARROW_TRY(marrow_session_load(session, path, asset == &work->asset, asset));
+    for (size_t i = 1; marrow_asset_file && marrow_asset_file(*asset, i); i++)
+        marrow_strings_add(&session->arena, &work->plan.inputs,
+                           marrow_string(&session->arena, "%s", marrow_asset_file(*asset, i)));
+    return MARROW_OK;
+}
+
+static marrow_status load_inputs(job *work)
+{
+    const marrow_request *request = &work->session->request;
+    const char *donor = marrow_request_donor(request);
+    MARROW_TRY(load(work, request->input, &work->asset));
+    return donor ? load(work, donor, &work->donor) : MARROW_OK;
+}
+
+static bool needs_weights(const job *work, int product)
+{
+    return product != PRODUCT_SKELETON && work->session->request.command != COMMAND_SKELETON;
+}
+
+static marrow_status begin_output(job *work, int product)
+{
+    marrow_session *session = work->session;
+    marrow_output *output = &work->plan.outputs[product];
+    if (product == PRODUCT_MAIN && work->plan.new_folder)
+        MARROW_TRY(marrow_os_folder_create(work->plan.new_folder, &session->error));
+    marrow_os_scratch_sweep(marrow_path_parent(&session->arena, output->path));
+    return marrow_output_begin(session, output);
+}
+
+static marrow_status save_draft(job *work, int product)
+{
+    marrow_session *session = work->session;
+    const marrow_output *output = &work->plan.outputs[product];
+    if (!output->path)
+        return MARROW_OK;
+    if (marrow_is_rig_only_suffix(marrow_path_suffix(output->path)))
+        MARROW_TRY(marrow_session_inspect(session, work->asset, &work->reports[product]));
+    if (needs_weights(work, product) && marrow_text_ends_with_fold(output->path, ".json"))
+        marrow_console_warn(
+            &session->console,
+            marrow_string(&session->arena,
+                          "%s: holds only the skeleton; write .glb, .fbx or .txt to keep weights",
+                          output->path));
+    MARROW_TRY(begin_output(work, product));
+    marrow_console_progress(&session->console, 1, "write");
+    return marrow_asset_save(session->context, work->asset, output->draft, &session->error);
+}
+
+static marrow_rig_options rig_options(const marrow_request *request)
+{
+    marrow_rig_options options;
+    marrow_rig_options_init(&options, sizeof options);
+    options.skeleton_engine = (marrow_engine)request->skeleton_engine;
+    options.skin_engine = (marrow_engine)request->skin_engine;
+    options.up = (marrow_axis)request->up;
+    options.forward = (marrow_axis)request->forward;
+    options.faces_target_count = request->faces_target_count;
+    options.max_influences = request->max_influences;
+    options.add_root = request->add_root;
+    return options;
+}
+
+static marrow_status run_stages(job *work)
+{
+    const marrow_request *request = &work->session->request;
+    marrow_context *context = work->session->context;
+    marrow_error *error = &work->session->error;
+    marrow_rig_options options = rig_options(request);
+    if (request->command == COMMAND_SKELETON)
+        return marrow_asset_predict_skeleton(context, work->asset, &options, error);
+    if (request->command == COMMAND_SKIN)
+        return marrow_asset_predict_skin(context, work->asset, work->donor, &options, error);
+    if (request->command == COMMAND_MERGE)
+        return marrow_asset_merge(context, work->asset, work->donor, &options, error);
+    if (request->skeleton_out) {
+        MARROW_TRY(marrow_asset_predict_skeleton(context, work->asset, &options, error));
+        MARROW_TRY(save_draft(work, PRODUCT_SKELETON));
+        MARROW_TRY(marrow_asset_predict_skin(context, work->asset, NULL, &options, error));
+    } else {
+        MARROW_TRY(marrow_asset_rig(context, work->asset, &options, error));
+    }
+    return save_draft(work, PRODUCT_SKIN);
+}
+
+static marrow_status adjust(job *work)
+{
+    marrow_session *session = work->session;
+    const marrow_request *request = &session->request;
+    if (!request->upright && !request->decimate && request->height == 0)
+        return MARROW_OK;
+    marrow_adjust_options options;
+    marrow_adjust_options_init(&options, sizeof options);
+    options.up = (marrow_axis)request->up;
+    options.forward = (marrow_axis)request->forward;
+    options.upright = request->upright;
+    options.triangle_count = request->decimate;
+    options.height = request->height;
+    return marrow_asset_adjust(session->context, work->asset, &options, &session->error);
+}
+
+static void free_assets(job *work)
+{
+    marrow_asset_free(work->asset);
+    marrow_asset_free(work->donor);
+    work->asset = work->donor = NULL;
+}
+
+static marrow_status read_back(marrow_session *session, const char *path, json_object **report)
+{
+    marrow_asset *asset = NULL;
+    session->checking = true;
+    marrow_status status = marrow_asset_load(session->context, path, NULL, &asset, &session->error);
+    if (status == MARROW_OK)
+        status = marrow_session_inspect(session, asset, report);
+    session->checking = false;
+    marrow_asset_free(asset);
+    return status;
+}
+
+static marrow_status verify(job *work, int product)
+{
+    marrow_session *session = work->session;
+    const marrow_output *output = &work->plan.outputs[product];
+    json_object *found = NULL, **report = &work->reports[product];
+    MARROW_TRY(read_back(session, output->draft, &found));
+    long long joint_count = marrow_result_count(found, "joints");
+    if (*report)
+        json_object_put(found);
+    else
+        *report = found;
+
+    const char *fault = NULL;
+    const json_object *faults = marrow_result_get(*report, "faults");
+    if (joint_count == 0 || joint_count != marrow_result_count(*report, "joints"))
+        fault = "joints are missing";
+    else if (needs_weights(work, product) && !marrow_result_count(*report, "working_skin"))
+        fault = marrow_result_length(faults) ? marrow_result_text_at(faults, 0) : "no weights";
+    if (!fault)
+        return MARROW_OK;
+    return marrow_fail(&session->error, MARROW_BAD_INPUT,
+                       "%s: not written, as the result for %s has no working rig (%s); try another "
+                       "output format, and report this",
+                       output->path, session->request.input, fault);
+}
+
+static marrow_status make_models(job *work)
+{
+    MARROW_TRY(run_stages(work));
+    MARROW_TRY(adjust(work));
+    MARROW_TRY(save_draft(work, PRODUCT_MAIN));
+    free_assets(work); /* Reading back needs as much memory again. */
+    for (int product = 0; product < PRODUCT_COUNT; product++) {
+        if (work->plan.outputs[product].path)
+            MARROW_TRY(verify(work, product));
+    }
+    return MARROW_OK;
+}
+
+static marrow_status make_picture(job *work)
+{
+    marrow_session *session = work->session;
+    marrow_preview_options options = marrow_request_preview_options(&session->request);
+    MARROW_TRY(begin_output(work, PRODUCT_MAIN));
+    return marrow_asset_preview(session->context, work->asset,
+                                work->plan.outputs[PRODUCT_MAIN].draft, &options, &session->error);
+}
+
+static marrow_status commit_outputs(job *work)
+{
+    marrow_session *session = work->session;
+    const marrow_output *outputs = work->plan.outputs;
+    if (marrow_interrupted())
+        return marrow_fail(&session->error, MARROW_CANCELLED,
+                           "%s: interrupted; nothing was written", session->request.input);
+    for (int product = 0; product < PRODUCT_COUNT; product++) {
+        if (outputs[product].path)
+            MARROW_TRY(marrow_output_check(session, &outputs[product], &work->plan.inputs));
+    }
+    for (int product = 0; product < PRODUCT_COUNT; product++) {
+        if (outputs[product].path)
+            MARROW_TRY(marrow_output_commit(session, &outputs[product]));
+    }
+    return MARROW_OK;
+}
+
+static void add_figures(const job *work, double seconds)
+{
+    json_object *result = work->session->result;
+    const json_object *report = work->reports[PRODUCT_MAIN];
+    marrow_result_set_strings(result, "read", &work->plan.inputs);
+    marrow_result_set_strings(result, "written", &work->session->written);
+    marrow_result_set_seconds(result, seconds);
+    if (!report)
+        return;
+    marrow_result_copy(result, report, "vertices");
+    marrow_result_copy(result, report, "triangles");
+    marrow_result_set_integer(result, "joint_count", marrow_result_count(report, "joints"));
+    marrow_result_copy(result, report, "quality");
+}
+
+static void print_summary(marrow_session *session)
+{
+    const json_object *result = session->result, *quality = marrow_result_get(result, "quality");
+    size_t joint_count = (size_t)marrow_result_count(result, "joint_count");
+    const char *figures = "";
+    if (joint_count)
+        figures =
+            marrow_string(&session->arena, "%zu joint%s, %lld vertices, ", joint_count,
+                          marrow_plural(joint_count), marrow_result_count(result, "vertices"));
+    if (quality)
+        figures = marrow_string(&session->arena, "%squality %.0f/100, ", figures,
+                                marrow_result_number(quality, "score"));
+    marrow_console_line(&session->console, "Wrote %s (%s%.1f s)",
+                        marrow_result_text(result, "output"), figures,
+                        marrow_result_number(result, "seconds"));
+    const json_object *notes = marrow_result_get(quality, "notes");
+    for (size_t i = 0; i < marrow_result_length(notes); i++)
+        marrow_console_line(&session->console, "  note: %s", marrow_result_text_at(notes, i));
+}
+
+static marrow_status run(job *work)
+{
+    marrow_session *session = work->session;
+    const marrow_request *request = &session->request;
+    double start = marrow_os_seconds();
+    marrow_result_set_text(session->result, "input", request->input);
+    MARROW_TRY(marrow_plan_make(session, &work->plan));
+    marrow_result_set_text(session->result, "output", work->plan.outputs[PRODUCT_MAIN].path);
+    marrow_result_set_flag(session->result, "dry_run", request->dry_run);
+    if (request->dry_run) {
+        marrow_plan_print(session, &work->plan);
+        return MARROW_OK;
+    }
+    MARROW_TRY(marrow_session_start_workers(session));
+    MARROW_TRY(load_inputs(work));
+    MARROW_TRY(request->command == COMMAND_PREVIEW ? make_picture(work) : make_models(work));
+    MARROW_TRY(commit_outputs(work));
+    add_figures(work, marrow_os_seconds() - start);
+    if (!request->quiet)
+        print_summary(session);
+    return MARROW_OK;
+}
+
+marrow_status marrow_run_job(marrow_session *session)
+{
+    job work = {.session = session};
+    marrow_status status = run(&work);
+    free_assets(&work);
+    for (int product = 0; product < PRODUCT_COUNT; product++) {
+        marrow_output_end(&work.plan.outputs[product]);
+        json_object_put(work.reports[product]);
+    }
+    return status;
+}

@@ -1,0 +1,143 @@
+#include "output.h"
+
+#include "core/text.h"
+
+#include <string.h>
+
+static bool is_one_of(const char *suffix, const char *const *suffixes)
+{
+    while (*suffixes && !marrow_text_equal_fold(suffix, *suffixes))
+        suffixes++;
+    return *suffixes != NULL;
+}
+
+#define IS_ONE_OF(suffix, ...) is_one_of(suffix, (const char *const[]){__VA_ARGS__, NULL})
+
+bool marrow_is_model_suffix(const char *suffix)
+{
+    return IS_ONE_OF(suffix, ".glb", ".gltf", ".vrm", ".fbx", ".dae", ".obj", ".ply", ".stl");
+}
+
+bool marrow_is_rig_only_suffix(const char *suffix)
+{
+    return IS_ONE_OF(suffix, ".json", ".txt");
+}
+
+marrow_status marrow_output_check_suffix(marrow_session *session, const char *subject,
+                                         const char *suffix)
+{
+    bool picture = session->request.command == COMMAND_PREVIEW;
+    if (picture ? IS_ONE_OF(suffix, ".png", ".gif")
+                : IS_ONE_OF(suffix, ".glb", ".gltf", ".vrm", ".fbx", ".json", ".txt"))
+        return MARROW_OK;
+    const char *known = picture ? ".png or .gif" : ".glb, .gltf, .vrm, .fbx, .json or .txt";
+    if (!*suffix)
+        return marrow_fail(&session->error, MARROW_UNSUPPORTED,
+                           "%s: no suffix to pick a format by; use %s, or end a folder with /",
+                           subject, known);
+    return marrow_fail(&session->error, MARROW_UNSUPPORTED, "%s: `%s` cannot write %s; use %s",
+                       subject, marrow_command_name(session->request.command), suffix, known);
+}
+
+marrow_status marrow_output_suffix(marrow_session *session, const char *input, const char **suffix)
+{
+    const char *format = session->request.format;
+    if (format) {
+        *suffix = marrow_string(&session->arena, ".%s", format + (format[0] == '.'));
+        return marrow_output_check_suffix(session, "--format", *suffix);
+    }
+    if (session->request.command == COMMAND_PREVIEW)
+        *suffix = ".png";
+    else
+        *suffix = marrow_text_ends_with_fold(input, ".vrm") ? ".vrm" : ".glb";
+    return MARROW_OK;
+}
+
+const char *marrow_output_tag(marrow_command command)
+{
+    return command == COMMAND_RIG || command == COMMAND_MERGE ? "rigged"
+                                                              : marrow_command_name(command);
+}
+
+marrow_status marrow_output_refuse_input(marrow_session *session, const char *path)
+{
+    return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
+                       "%s: this is an input, which is never overwritten; choose another output",
+                       path);
+}
+
+marrow_status marrow_output_begin(marrow_session *session, marrow_output *output)
+{
+    marrow_arena *arena = &session->arena;
+    marrow_interrupts_defer();
+    MARROW_TRY(marrow_os_scratch_create(arena, output->path, &output->scratch, &session->error));
+    marrow_strings_add(arena, &session->scratch_folders, output->scratch.path);
+    output->draft = marrow_path_join(arena, output->scratch.path, marrow_path_name(output->path));
+    return MARROW_OK;
+}
+
+static const char *final_path(marrow_arena *arena, const marrow_output *output, const char *name)
+{
+    int folder_length = (int)(marrow_path_name(output->path) - output->path);
+    return marrow_string(arena, "%.*s%s", folder_length, output->path, name);
+}
+
+marrow_status marrow_output_check(marrow_session *session, const marrow_output *output,
+                                  const marrow_strings *inputs)
+{
+    marrow_os_listing drafts;
+    MARROW_TRY(
+        marrow_os_folder_list(&session->arena, output->scratch.path, &drafts, &session->error));
+    for (size_t i = 0; i < drafts.count; i++) {
+        const char *path = final_path(&session->arena, output, drafts.names[i]);
+        for (size_t j = 0; j < inputs->count; j++) {
+            if (marrow_path_same_file(path, inputs->items[j]))
+                return marrow_output_refuse_input(session, path);
+        }
+    }
+    return MARROW_OK;
+}
+
+static marrow_status move_into_place(marrow_session *session, const marrow_output *output,
+                                     const char *name)
+{
+    const char *draft = marrow_path_join(&session->arena, output->scratch.path, name);
+    const char *path = final_path(&session->arena, output, name);
+    MARROW_TRY(marrow_os_file_rename(draft, path, &session->error));
+    marrow_strings_add(&session->arena, &session->written, path);
+    return MARROW_OK;
+}
+
+marrow_status marrow_output_commit(marrow_session *session, const marrow_output *output)
+{
+    const char *name = marrow_path_name(output->path);
+    marrow_os_listing drafts;
+    MARROW_TRY(
+        marrow_os_folder_list(&session->arena, output->scratch.path, &drafts, &session->error));
+    for (size_t i = 0; i < drafts.count; i++) {
+        if (strcmp(drafts.names[i], name) != 0)
+            MARROW_TRY(move_into_place(session, output, drafts.names[i]));
+    }
+    return move_into_place(session, output, name);
+}
+
+void marrow_output_end(marrow_output *output)
+{
+    marrow_os_scratch_remove(&output->scratch);
+}
+
+static marrow_status write_text(marrow_session *session, marrow_output *output, const char *text)
+{
+    marrow_bytes bytes = {(const uint8_t *)text, strlen(text)};
+    MARROW_TRY(marrow_output_begin(session, output));
+    MARROW_TRY(marrow_os_file_write(output->draft, &bytes, 1, &session->error));
+    return marrow_output_commit(session, output);
+}
+
+marrow_status marrow_output_write_text(marrow_session *session, const char *path, const char *text)
+{
+    marrow_output output = {.path = path};
+    marrow_status status = write_text(session, &output, text);
+    marrow_output_end(&output);
+    return status;
+}

@@ -1,0 +1,137 @@
+#include "plan.h"
+
+#include "core/text.h"
+
+#include <string.h>
+
+static marrow_status list_inputs(marrow_session *session, marrow_plan *plan)
+{
+    const marrow_request *request = &session->request;
+    const char *paths[] = {request->input, request->source, request->skeleton};
+    for (size_t i = 0; i < MARROW_COUNT(paths); i++) {
+        if (!paths[i])
+            continue;
+        if (!marrow_os_file_stat(paths[i]).exists)
+            return marrow_session_fail_missing(session, paths[i]);
+        marrow_strings_add(&session->arena, &plan->inputs, paths[i]);
+    }
+    return MARROW_OK;
+}
+
+static marrow_status name_main_output(marrow_session *session, marrow_plan *plan)
+{
+    marrow_arena *arena = &session->arena;
+    const marrow_request *request = &session->request;
+    const char *given = request->output, *suffix = NULL;
+    const char *stem = marrow_path_without_suffix(arena, request->input);
+    const char **path = &plan->outputs[PRODUCT_MAIN].path;
+    MARROW_TRY(marrow_output_suffix(session, request->input, &suffix));
+    const char *tagged =
+        marrow_string(arena, "%s_%s%s", stem, marrow_output_tag(request->command), suffix);
+    if (!given) {
+        *path = tagged;
+    } else if (request->output_folder || !*marrow_path_name(given) ||
+               (marrow_os_file_stat(given).is_folder &&
+                !marrow_is_model_suffix(marrow_path_suffix(given)))) {
+        bool beside = marrow_path_same_file(given, marrow_path_parent(arena, request->input));
+        const char *name = beside ? tagged : marrow_string(arena, "%s%s", stem, suffix);
+        *path = marrow_path_join(arena, given, marrow_path_name(name));
+        plan->new_folder = given;
+    } else if (request->format && !marrow_text_equal_fold(suffix, marrow_path_suffix(given))) {
+        return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
+                           "%s: does not end in %s, as --format asks; change one of them", given,
+                           suffix);
+    } else {
+        *path = given;
+    }
+    return MARROW_OK;
+}
+
+/* Letter case is ignored, as some file systems ignore it. */
+static bool same_place(marrow_arena *arena, const char *a, const char *b)
+{
+    return strcmp(a, b) == 0 ||
+           (marrow_text_equal_fold(marrow_path_name(a), marrow_path_name(b)) &&
+            marrow_path_same_file(marrow_path_parent(arena, a), marrow_path_parent(arena, b)));
+}
+
+static marrow_status check_output(marrow_session *session, const marrow_plan *plan, int product)
+{
+    const char *path = plan->outputs[product].path;
+    for (size_t i = 0; i < plan->inputs.count; i++) {
+        if (marrow_path_same_file(path, plan->inputs.items[i]))
+            return marrow_output_refuse_input(session, path);
+    }
+    MARROW_TRY(marrow_output_check_suffix(session, path, marrow_path_suffix(path)));
+    if (marrow_os_file_stat(path).is_folder)
+        return marrow_fail(&session->error, MARROW_IO_ERROR,
+                           "%s: cannot write it, as it is a folder; name a file", path);
+    const char *folder = marrow_path_parent(&session->arena, path);
+    if (!marrow_os_file_stat(folder).is_folder && !(product == PRODUCT_MAIN && plan->new_folder))
+        return marrow_fail(&session->error, MARROW_IO_ERROR,
+                           "%s: cannot write it, as there is no folder %s; create that first", path,
+                           folder);
+    for (int other = 0; other < product; other++) {
+        const char *taken = plan->outputs[other].path;
+        if (taken && same_place(&session->arena, path, taken))
+            return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
+                               "%s: named for two outputs; give each its own name", path);
+    }
+    return MARROW_OK;
+}
+
+marrow_status marrow_plan_make(marrow_session *session, marrow_plan *plan)
+{
+    plan->outputs[PRODUCT_SKELETON].path = session->request.skeleton_out;
+    plan->outputs[PRODUCT_SKIN].path = session->request.skin_out;
+    MARROW_TRY(list_inputs(session, plan));
+    MARROW_TRY(name_main_output(session, plan));
+    for (int product = 0; product < PRODUCT_COUNT; product++) {
+        if (plan->outputs[product].path)
+            MARROW_TRY(check_output(session, plan, product));
+    }
+    return MARROW_OK;
+}
+
+/* A step without a subject is not part of this job. */
+static void add_step(marrow_session *session, const char *action, const char *subject)
+{
+    if (!subject)
+        return;
+    json_object *step = marrow_result_new();
+    marrow_result_set_text(step, "action", action);
+    marrow_result_set_text(step, "subject", subject);
+    marrow_result_append(marrow_result_get(session->result, "steps"), step);
+    marrow_console_line(&session->console, "  %-9s %s", action, subject);
+}
+
+static const char *describe_adjustment(marrow_arena *arena, const marrow_request *request)
+{
+    const char *text = request->upright ? ", upright" : "";
+    if (request->height > 0)
+        text = marrow_string(arena, "%s, %g m tall", text, request->height);
+    if (request->decimate)
+        text = marrow_string(arena, "%s, at most %d triangles", text, request->decimate);
+    return *text ? text + 2 : NULL;
+}
+
+void marrow_plan_print(marrow_session *session, const marrow_plan *plan)
+{
+    const marrow_request *request = &session->request;
+    marrow_command command = request->command;
+    marrow_result_set(session->result, "steps", marrow_result_new_list());
+    marrow_console_line(&session->console, "Dry run: nothing is written.");
+    for (size_t i = 0; i < plan->inputs.count; i++)
+        add_step(session, "read", plan->inputs.items[i]);
+    if (command == COMMAND_RIG || command == COMMAND_SKELETON)
+        add_step(session, "skeleton", marrow_engine_name(request->skeleton_engine));
+    add_step(session, "write", request->skeleton_out);
+    if (command == COMMAND_RIG || command == COMMAND_SKIN)
+        add_step(session, "skin", marrow_engine_name(request->skin_engine));
+    add_step(session, "write", request->skin_out);
+    add_step(session, "merge", request->source);
+    add_step(session, "adjust", describe_adjustment(&session->arena, request));
+    add_step(session, "write", plan->outputs[PRODUCT_MAIN].path);
+    if (command != COMMAND_PREVIEW)
+        add_step(session, "verify", plan->outputs[PRODUCT_MAIN].path);
+}

@@ -1,0 +1,364 @@
+/* Parses the command line. */
+#include "flags.h"
+
+#include "core/text.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define fail_usage(error, ...) marrow_fail(error, MARROW_BAD_ARGUMENT, __VA_ARGS__)
+
+typedef struct parser {
+    marrow_arena *arena;
+    marrow_request *request;
+    marrow_error *error;
+    char **next, **end;
+    uint64_t given; /* A bit for each row of the table of flags. */
+} parser;
+
+/* Levenshtein's, for words short enough to be a flag. */
+static int edit_distance(const char *a, const char *b)
+{
+    int row[32] = {0};
+    int length = (int)strlen(b);
+    if (length >= (int)MARROW_COUNT(row))
+        return INT_MAX;
+    for (int j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        int diagonal = row[0]++;
+        for (int j = 1; j <= length; j++) {
+            int replace = diagonal + (*a != b[j - 1]);
+            int skip = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
+            diagonal = row[j];
+            row[j] = replace < skip ? replace : skip;
+        }
+    }
+    return row[length];
+}
+
+typedef struct guess {
+    const char *name; /* NULL while nothing is close. */
+    int distance;
+} guess;
+
+static void consider(guess *best, const char *typed, const char *name)
+{
+    size_t length = strlen(typed);
+    int distance =
+        length >= 3 && strncmp(typed, name, length) == 0 ? 1 : edit_distance(typed, name);
+    int allowed = length < 3 ? 1 : 2;
+    if (distance <= allowed && (!best->name || distance < best->distance))
+        *best = (guess){name, distance};
+}
+
+static marrow_status set_command(parser *p, const char *word)
+{
+    guess best = {0};
+    for (marrow_command command = 0; command < COMMAND_NONE; command++) {
+        if (strcmp(word, marrow_command_name(command)) == 0) {
+            p->request->command = command;
+            return MARROW_OK;
+        }
+        consider(&best, word, marrow_command_name(command));
+    }
+    if (strcmp(word, "help") == 0) {
+        p->request->help = true;
+        return MARROW_OK;
+    }
+    if (best.name)
+        return fail_usage(p->error, "unknown command '%s'; did you mean '%s'?", word, best.name);
+    if (*marrow_path_suffix(word))
+        return fail_usage(p->error, "no command given; did you mean `marrow rig %s`?", word);
+    return fail_usage(p->error, "unknown command '%s'; `marrow --help` lists them", word);
+}
+
+static marrow_status find_flag(parser *p, const char *typed, const marrow_flag **found)
+{
+    bool is_long = typed[1] == '-';
+    char *name = marrow_string(p->arena, "%s", typed + 1 + is_long);
+    for (char *letter = strchr(name, '_'); letter; letter = strchr(letter, '_'))
+        *letter = '-';
+    guess best = {0};
+    for (const marrow_flag *flag = marrow_flags(); flag->name; flag++) {
+        bool named = strcmp(name, flag->name) == 0 || (flag->alias && !strcmp(name, flag->alias));
+        if (is_long ? named : name[0] == flag->letter && strlen(name) == 1) {
+            *found = flag;
+            return MARROW_OK;
+        }
+        consider(&best, name, flag->name);
+        if (flag->alias)
+            consider(&best, name, flag->alias);
+    }
+    if (best.name)
+        return fail_usage(p->error, "unknown flag %s; did you mean --%s?", typed, best.name);
+    return fail_usage(p->error, "unknown flag %s; --help-all lists them", typed);
+}
+
+static bool is_true(const char *text)
+{
+    return marrow_text_equal_fold(text, "true");
+}
+
+static bool is_truth_value(const char *text)
+{
+    return is_true(text) || marrow_text_equal_fold(text, "false");
+}
+
+static marrow_status read_number(parser *p, const marrow_flag *flag, const char *text,
+                                 double *number)
+{
+    char *end = NULL;
+    *number = strtod(text, &end);
+    bool whole = flag->kind == FLAG_INTEGER;
+    if (*end || !(*number >= flag->least && *number <= flag->most) ||
+        (whole && *number != floor(*number)))
+        return fail_usage(p->error, "--%s takes a %snumber from %.10g to %.10g, not '%s'",
+                          flag->name, whole ? "whole " : "", flag->least, flag->most, text);
+    return MARROW_OK;
+}
+
+static marrow_status read_choice(parser *p, const marrow_flag *flag, const char *text, int *value)
+{
+    /* UniRig's users name its networks by their task files. */
+    if (marrow_text_ends_with_fold(flag->name, "-task") &&
+        marrow_text_ends_with_fold(text, ".yaml"))
+        text = marrow_engine_name(ENGINE_UNIRIG);
+    const char *names = "";
+    for (const marrow_choice *choice = flag->choices; choice->name; choice++) {
+        if (marrow_text_equal_fold(text, choice->name) ||
+            (choice->name[0] == '+' && marrow_text_equal_fold(text, choice->name + 1))) {
+            *value = choice->value;
+            return MARROW_OK;
+        }
+        names = marrow_string(p->arena, "%s %s", names, choice->name);
+    }
+    return fail_usage(p->error, "--%s takes one of%s, not '%s'", flag->name, names, text);
+}
+
+static marrow_status set_path(parser *p, const char **field, const char *path)
+{
+    if (*field)
+        return fail_usage(
+            p->error, "both '%s' and '%s' given where one is expected; %s", *field, path,
+            field == &p->request->input ? "name the output with -o, or give a folder to do many"
+                                        : "keep one");
+    if (!*path)
+        return fail_usage(p->error, "an empty argument where a path is expected");
+    *field = path;
+    return MARROW_OK;
+}
+
+static marrow_status store(parser *p, const marrow_flag *flag, const char *text)
+{
+    void *field = (char *)p->request + flag->offset;
+    double number = 0;
+    switch (flag->kind) {
+    case FLAG_SWITCH:
+        if (!is_truth_value(text))
+            return fail_usage(p->error, "--%s takes no value, or true or false, not '%s'",
+                              flag->name, text);
+        *(bool *)field = is_true(text);
+        break;
+    case FLAG_TEXT:
+        return set_path(p, field, text);
+    case FLAG_LIST:
+        marrow_strings_add(p->arena, field, text);
+        break;
+    case FLAG_INTEGER:
+        MARROW_TRY(read_number(p, flag, text, &number));
+        *(int *)field = (int)number;
+        break;
+    case FLAG_NUMBER:
+        return read_number(p, flag, text, field);
+    case FLAG_CHOICE:
+        return read_choice(p, flag, text, field);
+    }
+    return MARROW_OK;
+}
+
+/* UniRig's scripts write `--add_root true`, so a switch takes a truth value that follows it. */
+static const char *take_value(parser *p, const marrow_flag *flag)
+{
+    const char *next = p->next < p->end ? *p->next : "";
+    if (flag->kind == FLAG_SWITCH && !is_truth_value(next))
+        return "true";
+    return !*next || strncmp(next, "--", 2) == 0 ? "" : *p->next++;
+}
+
+static marrow_status read_flag(parser *p, const char *word)
+{
+    /* "-j4" has its value attached. */
+    bool attached = word[1] != '-' && word[2] >= '0' && word[2] <= '9';
+    size_t length = attached ? 2 : strcspn(word, "=");
+    const marrow_flag *flag = NULL;
+    MARROW_TRY(find_flag(p, marrow_string(p->arena, "%.*s", (int)length, word), &flag));
+    const char *value = word[length] ? word + length + !attached : take_value(p, flag);
+    if (!*value && flag->value_name)
+        return fail_usage(p->error, "--%s needs a value: --%s %s", flag->name, flag->name,
+                          flag->value_name);
+    p->given |= 1ULL << (flag - marrow_flags());
+    if (flag->traits & FLAG_RECIPE)
+        marrow_strings_add(p->arena, &p->request->recipe,
+                           marrow_string(p->arena, "--%s=%s", flag->name, value));
+    return store(p, flag, value);
+}
+
+static marrow_status read_words(parser *p)
+{
+    bool flags_ended = false;
+    while (p->next < p->end) {
+        const char *word = *p->next++;
+        if (!flags_ended && strcmp(word, "--") == 0)
+            flags_ended = true;
+        else if (!flags_ended && word[0] == '-' && word[1])
+            MARROW_TRY(read_flag(p, word));
+        else if (p->request->command == COMMAND_NONE)
+            MARROW_TRY(set_command(p, word));
+        else
+            MARROW_TRY(set_path(p, &p->request->input, word));
+    }
+    return MARROW_OK;
+}
+
+/* `rig --stage NAME` becomes that command, and takes its flags as well as those of `rig`. */
+static marrow_status settle_command(parser *p)
+{
+    marrow_request *request = p->request;
+    marrow_command typed = request->command;
+    if (typed == COMMAND_NONE)
+        return fail_usage(p->error, "no command given; `marrow --help` lists them");
+    if (typed == COMMAND_RIG)
+        request->command = (marrow_command)request->stage;
+    for (const marrow_flag *flag = marrow_flags(); flag->name; flag++) {
+        if (!(p->given >> (flag - marrow_flags()) & 1) || marrow_flag_applies(flag, typed) ||
+            marrow_flag_applies(flag, request->command))
+            continue;
+        marrow_command owner = COMMAND_RIG;
+        while (!marrow_flag_applies(flag, owner))
+            owner++;
+        return fail_usage(p->error, "--%s is not for `%s`; use it with `marrow %s`", flag->name,
+                          marrow_command_name(request->command), marrow_command_name(owner));
+    }
+    return MARROW_OK;
+}
+
+/* A stage that runs alone has one output, which its own flag may name. */
+static marrow_status settle_stage_output(parser *p, marrow_command stage, const char **path)
+{
+    marrow_request *request = p->request;
+    if (!*path || request->command == COMMAND_RIG)
+        return MARROW_OK;
+    if (request->command != stage)
+        return fail_usage(p->error, "--%s-out needs --stage %s or --stage all",
+                          marrow_command_name(stage), marrow_command_name(stage));
+    MARROW_TRY(set_path(p, &request->output, *path));
+    *path = NULL;
+    return MARROW_OK;
+}
+
+static marrow_status settle_paths(parser *p)
+{
+    marrow_request *request = p->request;
+    const char *name = marrow_command_name(request->command);
+    if (request->input_folder)
+        MARROW_TRY(set_path(p, &request->input, request->input_folder));
+    if (request->output_folder)
+        MARROW_TRY(set_path(p, &request->output, request->output_folder));
+    MARROW_TRY(settle_stage_output(p, COMMAND_SKELETON, &request->skeleton_out));
+    MARROW_TRY(settle_stage_output(p, COMMAND_SKIN, &request->skin_out));
+    if (request->command == COMMAND_DOCTOR)
+        return request->input ? fail_usage(p->error, "`doctor` takes no file; try `marrow inspect`")
+                              : MARROW_OK;
+    if (request->command == COMMAND_MERGE && (!request->source || !request->input))
+        return fail_usage(p->error, "`merge` needs --source RIGGED and --target MODEL");
+    if (!request->input)
+        return fail_usage(p->error, "`%s` needs a model or a folder: marrow %s fox.glb", name,
+                          name);
+    return MARROW_OK;
+}
+
+static marrow_status settle_options(parser *p)
+{
+    marrow_request *request = p->request;
+    if (request->skeleton_engine == ENGINE_UNSET)
+        request->skeleton_engine = request->engine;
+    if (request->skin_engine == ENGINE_UNSET)
+        request->skin_engine = request->engine;
+    /* An axis and its opposite are numbered 2n - 1 and 2n. */
+    if (request->up && (request->up + 1) / 2 == (request->forward + 1) / 2)
+        return fail_usage(p->error, "--up and --forward lie along one axis; change one of them");
+    return MARROW_OK;
+}
+
+static marrow_request default_request(const char *program)
+{
+    marrow_rig_options rig;
+    marrow_rig_options_init(&rig, sizeof rig);
+    return (marrow_request){
+        .program = program,
+        .command = COMMAND_NONE,
+        .stage = COMMAND_RIG,
+        .skeleton_engine = ENGINE_UNSET,
+        .skin_engine = ENGINE_UNSET,
+        .faces_target_count = rig.faces_target_count,
+        .max_influences = rig.max_influences,
+        .timeout = 1800,
+    };
+}
+
+marrow_status marrow_request_parse(marrow_arena *arena, int count, char **arguments,
+                                   marrow_request *request, marrow_error *error)
+{
+    *request = default_request(arguments[0]);
+    /* A mistake early in the line is reported in the form that the end of it asks for. */
+    for (int i = 1; i < count && strcmp(arguments[i], "--") != 0; i++)
+        request->json |= strcmp(arguments[i], "--json") == 0;
+    parser p = {arena, request, error, arguments + 1, arguments + count, 0};
+    MARROW_TRY(read_words(&p));
+    if (request->help || request->help_all || request->version)
+        return MARROW_OK;
+    MARROW_TRY(settle_command(&p));
+    MARROW_TRY(settle_paths(&p));
+    return settle_options(&p);
+}
+
+marrow_status marrow_request_check_engines(const marrow_request *request, marrow_error *error)
+{
+    int engine = request->skeleton_engine > request->skin_engine ? request->skeleton_engine
+                                                                 : request->skin_engine;
+    if (engine <= ENGINE_GEOMETRIC)
+        return MARROW_OK;
+    return marrow_fail(error, MARROW_UNSUPPORTED,
+                       "the %s engine is not in this version of Marrow; use auto or geometric",
+                       marrow_engine_name(engine));
+}
+
+const char *marrow_request_donor(const marrow_request *request)
+{
+    return request->source ? request->source : request->skeleton;
+}
+
+const char *marrow_request_recipe(marrow_arena *arena, const marrow_request *request)
+{
+    const char *recipe = marrow_string(arena, "marrow %s %s", marrow_version(),
+                                       marrow_command_name(request->command));
+    for (size_t i = 0; i < request->recipe.count; i++)
+        recipe = marrow_string(arena, "%s\n%s", recipe, request->recipe.items[i]);
+    return recipe;
+}
+
+marrow_preview_options marrow_request_preview_options(const marrow_request *request)
+{
+    marrow_preview_options options;
+    marrow_preview_options_init(&options, sizeof options);
+    if (!request->upright) { /* Otherwise the axes describe the input, not what is drawn. */
+        options.up = (marrow_axis)request->up;
+        options.forward = (marrow_axis)request->forward;
+    }
+    if (request->panel_size)
+        options.panel_size = request->panel_size;
+    return options;
+}

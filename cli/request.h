@@ -1,0 +1,77 @@
+/* What the user asked for on the command line. */
+#ifndef MARROW_CLI_REQUEST_H
+#define MARROW_CLI_REQUEST_H
+
+#include "support.h"
+
+typedef enum marrow_command {
+    COMMAND_RIG,
+    COMMAND_SKELETON,
+    COMMAND_SKIN,
+    COMMAND_MERGE,
+    COMMAND_INSPECT,
+    COMMAND_PREVIEW,
+    COMMAND_DOCTOR,
+    COMMAND_NONE
+} marrow_command;
+
+/* The first two match marrow_engine. The rest are known by name, but are not in this version. */
+enum {
+    ENGINE_AUTO,
+    ENGINE_GEOMETRIC,
+    ENGINE_NEURAL,
+    ENGINE_UNIRIG,
+    ENGINE_UNSET = -1
+};
+
+/* A path is NULL where none was given. */
+typedef struct marrow_request {
+    const char *program; /* The name that this process was started by. */
+    marrow_command command;
+    bool help, help_all, version, json, quiet, dry_run, force;
+
+    const char *input; /* For merge, the target. */
+    const char *output;
+    const char *input_folder, *output_folder;
+    const char *source, *skeleton;
+    const char *skeleton_out, *skin_out;
+    const char *format;
+
+    const char *asset_root;
+    marrow_strings only, exclude;
+
+    int stage; /* A marrow_command. */
+    int engine, skeleton_engine, skin_engine;
+    int up, forward; /* Each a marrow_axis. */
+    int faces_target_count, max_influences, decimate, panel_size;
+    bool add_root, upright;
+    double height;
+
+    int threads, jobs, timeout;
+
+    /* The flags that decide what is in an output, as "--name=value". A batch hands them on. */
+    marrow_strings recipe;
+} marrow_request;
+
+/* Fails with MARROW_BAD_ARGUMENT for wrong usage. `json` is set even then. */
+marrow_status marrow_request_parse(marrow_arena *arena, int count, char **arguments,
+                                   marrow_request *request, marrow_error *error);
+
+/* NULL for COMMAND_NONE. */
+const char *marrow_command_name(marrow_command command);
+const char *marrow_engine_name(int engine);
+
+/* Fails if an engine that the request needs is not in this version. */
+marrow_status marrow_request_check_engines(const marrow_request *request, marrow_error *error);
+
+/* --source or --skeleton, or NULL. */
+const char *marrow_request_donor(const marrow_request *request);
+
+/* The version, the command and the flags that decide what is in an output, as one string. */
+const char *marrow_request_recipe(marrow_arena *arena, const marrow_request *request);
+
+marrow_preview_options marrow_request_preview_options(const marrow_request *request);
+
+void marrow_help_print(marrow_command command, bool all);
+
+#endif

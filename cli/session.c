@@ -1,0 +1,99 @@
+#include "session.h"
+
+#include "core/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void marrow_session_hide_scratch(const marrow_session *session, char *message)
+{
+    for (size_t i = 0; i < session->scratch_folders.count; i++) {
+        const char *name = marrow_path_name(session->scratch_folders.items[i]);
+        size_t length = strlen(name);
+        for (char *found = strstr(message, name); found; found = strstr(found, name)) {
+            const char *rest = found + length + (found[length] == '/');
+            memmove(found, rest, strlen(rest) + 1);
+        }
+    }
+}
+
+static int show_progress(void *user, const char *stage, float fraction)
+{
+    marrow_session *session = user;
+    marrow_console_progress(&session->console, fraction, session->checking ? "verify" : stage);
+    return marrow_interrupted();
+}
+
+static void show_warning(void *user, const char *message)
+{
+    marrow_session *session = user;
+    if (session->checking)
+        return;
+    char *text = marrow_string(&session->arena, "%s", message);
+    marrow_session_hide_scratch(session, text);
+    marrow_console_warn(&session->console, text);
+}
+
+marrow_status marrow_session_start_workers(marrow_session *session)
+{
+    marrow_context_options options;
+    marrow_context_options_init(&options, sizeof options);
+    options.threads = session->request.threads;
+    options.progress = show_progress;
+    options.warning = show_warning;
+    options.user = session;
+    return marrow_context_create(&options, &session->context, &session->error);
+}
+
+marrow_status marrow_session_fail_missing(marrow_session *session, const char *path)
+{
+    return marrow_fail(&session->error, MARROW_IO_ERROR,
+                       "%s: no such file or folder; check the path", path);
+}
+
+marrow_status marrow_session_load(marrow_session *session, const char *path, bool select,
+                                  marrow_asset **asset)
+{
+    marrow_load_options options;
+    marrow_load_options_init(&options, sizeof options);
+    options.asset_root = session->request.asset_root;
+    if (select) {
+        options.only = session->request.only.items;
+        options.exclude = session->request.exclude.items;
+    }
+    marrow_console_progress(&session->console, 0, "read");
+    return marrow_asset_load(session->context, path, &options, asset, &session->error);
+}
+
+marrow_status marrow_session_inspect(marrow_session *session, const marrow_asset *asset,
+                                     json_object **report)
+{
+    char *text = NULL;
+    MARROW_TRY(marrow_asset_inspect(session->context, asset, &text, &session->error));
+    *report = json_tokener_parse(text);
+    marrow_string_free(text);
+    return *report ? MARROW_OK : MARROW_OUT_OF_MEMORY;
+}
+
+json_object *marrow_failure_new(const char *code, const char *message)
+{
+    json_object *failure = marrow_result_new();
+    marrow_result_set_text(failure, "code", code);
+    marrow_result_set_text(failure, "message", message);
+    return failure;
+}
+
+const char *marrow_status_code(marrow_status status)
+{
+    static const char *const codes[] = {
+        [MARROW_OK] = "ok",
+        [MARROW_BAD_INPUT] = "bad_input",
+        [MARROW_BAD_ARGUMENT] = "bad_argument",
+        [MARROW_IO_ERROR] = "io_error",
+        [MARROW_OUT_OF_MEMORY] = "out_of_memory",
+        [MARROW_UNSUPPORTED] = "unsupported",
+        [MARROW_OVER_LIMIT] = "over_limit",
+        [MARROW_CANCELLED] = "cancelled",
+    };
+    return (size_t)status < MARROW_COUNT(codes) ? codes[status] : "failed";
+}

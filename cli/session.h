@@ -1,0 +1,45 @@
+/* One run of the command. Each command fills `result`, or `error` when it fails. */
+#ifndef MARROW_CLI_SESSION_H
+#define MARROW_CLI_SESSION_H
+
+#include "console.h"
+#include "request.h"
+
+typedef struct marrow_session {
+    marrow_arena arena;
+    marrow_request request;
+    marrow_console console;
+    json_object *result; /* What --json prints. */
+    marrow_error error;
+    marrow_context *context;        /* NULL until marrow_session_start_workers. */
+    marrow_strings scratch_folders; /* Those in use, which messages leave out of their paths. */
+    marrow_strings written;         /* Every file moved into place so far. */
+    bool checking;                  /* Reading an output back: its warnings are repeats. */
+} marrow_session;
+
+marrow_status marrow_session_start_workers(marrow_session *session);
+
+marrow_status marrow_session_fail_missing(marrow_session *session, const char *path);
+
+/* Loads a model under --asset-root, and with `select` under --only and --exclude too. */
+marrow_status marrow_session_load(marrow_session *session, const char *path, bool select,
+                                  marrow_asset **asset);
+
+/* marrow_asset_inspect, parsed. Release `*report` with json_object_put. */
+marrow_status marrow_session_inspect(marrow_session *session, const marrow_asset *asset,
+                                     json_object **report);
+
+/* Makes a message name each output by its own path rather than its temporary one. */
+void marrow_session_hide_scratch(const marrow_session *session, char *message);
+
+/* The JSON form of a failure. */
+json_object *marrow_failure_new(const char *code, const char *message);
+const char *marrow_status_code(marrow_status status);
+
+/* The commands. The first does rig, skeleton, skin, merge and preview, for one file. */
+marrow_status marrow_run_job(marrow_session *session);
+marrow_status marrow_run_inspect(marrow_session *session);
+marrow_status marrow_run_doctor(marrow_session *session);
+marrow_status marrow_run_batch(marrow_session *session);
+
+#endif

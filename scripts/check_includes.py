@@ -1,0 +1,65 @@
+"""Checks that includes point one way, and that only src/core/os.c reaches the operating system.
+
+check_includes.py [REPOSITORY]
+"""
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# A folder of src/ may include itself and those before it.
+LAYERS = (
+    *("core", "rig", "asset", "shape", "nn", "models", "anatomy", "skeleton", "skin", "unirig"),
+    *("quality", "motion", "preview", "dataset", "pipeline"),
+)
+# The command rigs through marrow.h alone, and may use these for its housekeeping.
+COMMAND_LAYERS = ("core", "models", "quality", "dataset")
+
+OS_FILE = "src/core/os.c"
+OS_HEADER = re.compile(r"sys/.*|(dirent|dlfcn|fcntl|poll|pthread|sched|spawn|unistd|windows)\.h")
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+
+
+def layer_of(root: Path, source: Path, header: str) -> str | None:
+    """The folder of src/ that holds an included header, if any does."""
+    for folder in (source.parent.as_posix(), "src"):
+        path = Path(posixpath.normpath(f"{folder}/{header}"))
+        if path.parts[0] == "src" and (root / path).is_file():
+            return path.parts[1]
+    return None
+
+
+def find_faults(root: Path, source: Path) -> Iterator[str]:
+    allowed: tuple[str, ...] = COMMAND_LAYERS
+    if source.parts[0] == "src":
+        if source.parts[1] not in LAYERS:
+            yield f"{source}: its folder has no place in LAYERS of scripts/check_includes.py"
+            return
+        allowed = LAYERS[: LAYERS.index(source.parts[1]) + 1]
+    for number, line in enumerate((root / source).read_text("utf-8").splitlines(), 1):
+        if not (found := INCLUDE.match(line)):
+            continue
+        layer = layer_of(root, source, found[1])
+        if layer and layer not in allowed:
+            yield f"{source}:{number}: includes {found[1]}, but may use only {', '.join(allowed)}"
+        if OS_HEADER.fullmatch(found[1]) and source.as_posix() != OS_FILE:
+            yield f"{source}:{number}: includes {found[1]}; such calls belong in {OS_FILE}"
+
+
+def main() -> int:
+    root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[1]
+    sources = [
+        path.relative_to(root)
+        for folder in ("src", "cli")
+        for path in sorted((root / folder).rglob("*"))
+        if path.suffix in (".c", ".h", ".cpp")
+    ]
+    faults = [fault for source in sources for fault in find_faults(root, source)]
+    print("\n".join(faults) or f"Includes point one way in all {len(sources)} files.")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -275,6 +275,62 @@ marrow_status marrow_attribute_set(marrow_asset *asset, json_object *attributes,
     return marrow_json_set_int(attributes, name, accessor);
 }
 
+static bool is_zero(const float *values, int width)
+{
+    for (int k = 0; k < width; k++) {
+        if (values[k] != 0)
+            return false;
+    }
+    return true;
+}
+
+static marrow_status set_sparse_view(marrow_asset *asset, json_object *sparse, const char *key,
+                                     const void *data, size_t size)
+{
+    int view = -1;
+    MARROW_TRY(marrow_document_add_view(asset, (marrow_bytes){data, size}, 0, &view));
+    return marrow_json_set_int(marrow_json_ensure_object(sparse, key), "bufferView", view);
+}
+
+/* Swaps the dense view of a new accessor for a list of its `moved` elements that are not zero. */
+static marrow_status make_sparse(marrow_asset *asset, int accessor, const float *values, int moved)
+{
+    marrow_layout layout = marrow_accessor_layout(asset, accessor);
+    size_t width = (size_t)layout.width, count = 0;
+    uint32_t *indices = NULL;
+    float *kept = NULL;
+    MARROW_ALLOCATE(&asset->arena, indices, moved);
+    MARROW_ALLOCATE(&asset->arena, kept, (size_t)moved * width);
+    for (uint32_t i = 0; i < (uint32_t)layout.count; i++) {
+        if (!is_zero(values + i * width, layout.width)) {
+            memcpy(kept + count * width, values + i * width, width * sizeof *kept);
+            indices[count++] = i;
+        }
+    }
+    json_object *json = marrow_document_item(asset, "accessors", accessor);
+    marrow_bytes *dense = &asset->views[marrow_json_index(json, "bufferView")];
+    marrow_arena_free(&asset->arena, (void *)dense->data);
+    *dense = (marrow_bytes){0};
+    marrow_json_remove(json, "bufferView");
+    json_object *sparse = marrow_json_ensure_object(json, "sparse");
+    MARROW_TRY(marrow_json_set_int(sparse, "count", moved));
+    MARROW_TRY(set_sparse_view(asset, sparse, "indices", indices, count * sizeof *indices));
+    MARROW_TRY(set_sparse_view(asset, sparse, "values", kept, count * width * sizeof *kept));
+    return marrow_json_set_int(marrow_json_get(sparse, "indices"), "componentType", MARROW_U32);
+}
+
+marrow_status marrow_morph_set(marrow_asset *asset, json_object *target, const char *name,
+                               const float *values, int count, int width)
+{
+    MARROW_TRY(marrow_attribute_set(asset, target, name, values, count, width));
+    int moved = 0;
+    for (size_t i = 0; i < (size_t)count; i++)
+        moved += !is_zero(values + i * (size_t)width, width);
+    if (moved == 0 || moved > count / 2)
+        return MARROW_OK;
+    return make_sparse(asset, marrow_json_index(target, name), values, moved);
+}
+
 marrow_status marrow_indices_set(marrow_asset *asset, json_object *primitive,
                                  const uint32_t *indices, int count)
 {

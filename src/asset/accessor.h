@@ -54,6 +54,9 @@ marrow_status marrow_accessor_store(marrow_asset *asset, int accessor, const voi
  * primitive's "attributes" or one of its morph targets. */
 marrow_status marrow_attribute_set(marrow_asset *asset, json_object *attributes, const char *name,
                                    const float *values, int count, int width);
+/* The same for a morph target, stored sparsely where that is smaller. */
+marrow_status marrow_morph_set(marrow_asset *asset, json_object *target, const char *name,
+                               const float *values, int count, int width);
 /* Sets a primitive's "indices", in 16 bits where they fit. */
 marrow_status marrow_indices_set(marrow_asset *asset, json_object *primitive,
                                  const uint32_t *indices, int count);

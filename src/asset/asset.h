@@ -16,6 +16,12 @@ marrow_axis marrow_asset_forward(const marrow_asset *asset);
 /* Whether its format states which way is up. OBJ, PLY and STL do not. */
 bool marrow_asset_states_up(const marrow_asset *asset);
 
+/* Whether it is a VRM whose humanoid map has every required bone. Its skeleton then includes the
+ * mapped nodes, with or without a skin. marrow_asset_set_skin keeps the map;
+ * marrow_asset_set_skeleton carries it over to joints of the same names, and warns if that is not
+ * enough for a VRM. */
+bool marrow_asset_is_humanoid_vrm(const marrow_asset *asset);
+
 /* The selected meshes as one, with the skeleton and weights, where a viewer would show them at
  * rest: every instance, in world space, with finite positions and indices in range. Vertices keep
  * the order of the file. A mesh that hangs from a joint follows it with weight 1; one that is not
@@ -27,6 +33,11 @@ marrow_status marrow_asset_flatten(marrow_arena *arena, const marrow_asset *asse
 /* The skeleton of marrow_asset_flatten, without the cost of the meshes. */
 marrow_status marrow_asset_skeleton(marrow_arena *arena, const marrow_asset *asset,
                                     marrow_skeleton *skeleton, marrow_error *error);
+
+/* For each vertex of marrow_asset_flatten: whether its mesh is skinned or hangs from a joint, as
+ * opposed to being scenery. */
+marrow_status marrow_asset_bound_vertices(marrow_arena *arena, const marrow_asset *asset,
+                                          bool **bound, marrow_error *error);
 
 /* The base colour (linear RGB) of each vertex of marrow_asset_flatten. */
 marrow_status marrow_asset_colours(marrow_arena *arena, const marrow_asset *asset, vec3 **colours,

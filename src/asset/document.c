@@ -96,6 +96,16 @@ void marrow_document_forget_extension(marrow_asset *asset, const char *name)
     marrow_json_filter(asset->json, "extensionsRequired", is_other_name, (void *)name);
 }
 
+void marrow_extension_remove(json_object *object, const char *name)
+{
+    json_object *extensions = marrow_json_get(object, "extensions");
+    if (!marrow_json_get(extensions, name))
+        return;
+    marrow_json_remove(extensions, name);
+    if (json_object_object_length(extensions) == 0)
+        marrow_json_remove(object, "extensions");
+}
+
 marrow_status marrow_limit_check(marrow_limit limit, uint64_t amount, marrow_error *error)
 {
     static const struct {
@@ -123,8 +133,10 @@ bool marrow_document_is_source(const marrow_asset *asset, const char *path)
     marrow_arena scratch = {0};
     const char *real = marrow_os_real_path(&scratch, path);
     bool found = false;
-    for (int i = 0; real && !found && i < asset->source_count; i++)
-        found = strcmp(asset->sources[i], real) == 0;
+    for (int i = 0; real && !found && i < asset->source_count; i++) {
+        const char *source = marrow_os_real_path(&scratch, asset->sources[i]);
+        found = source && strcmp(source, real) == 0;
+    }
     marrow_arena_release(&scratch);
     return found;
 }
@@ -132,20 +144,26 @@ bool marrow_document_is_source(const marrow_asset *asset, const char *path)
 marrow_status marrow_document_add_source(marrow_asset *asset, const char *path)
 {
     MARROW_RESERVE(&asset->arena, asset->sources, asset->source_count + 1);
-    const char *real = marrow_os_real_path(&asset->arena, path);
-    if (real)
-        asset->sources[asset->source_count++] = real;
+    MARROW_FORMAT(&asset->arena, asset->sources[asset->source_count], "%s", path);
+    asset->source_count++;
     return MARROW_OK;
+}
+
+const char *marrow_asset_file(const marrow_asset *asset, size_t index)
+{
+    return asset && index < (size_t)asset->source_count ? asset->sources[index] : NULL;
 }
 
 static bool is_within(const char *root, const char *path)
 {
+    if (!root)
+        return false;
     size_t length = strlen(root);
     return strncmp(root, path, length) == 0 &&
            (marrow_path_name(root) == root + length || path[length] == '/' || path[length] == '\\');
 }
 
-static marrow_status find_companion(marrow_arena *scratch, const marrow_asset *asset,
+static marrow_status find_companion(marrow_arena *scratch, marrow_asset *asset,
                                     const char *reference, char **real, marrow_error *error)
 {
     bool absolute = reference[0] == '/' || (reference[0] && reference[1] == ':');
@@ -154,12 +172,13 @@ static marrow_status find_companion(marrow_arena *scratch, const marrow_asset *a
     MARROW_FORMAT(scratch, path, "%.*s%s", folder_length, asset->path, reference);
     for (char *slash = strchr(path + folder_length, '\\'); slash; slash = strchr(slash, '\\'))
         *slash = '/';
+    MARROW_TRY(marrow_document_add_source(asset, path));
     *real = marrow_os_real_path(scratch, path);
     if (!*real || marrow_os_file_stat(*real).is_folder)
         return marrow_fail(error, MARROW_BAD_INPUT,
                            "it refers to \"%.400s\", which is missing; put that file in place",
                            reference);
-    if (!asset->root || !is_within(asset->root, *real))
+    if (!is_within(asset->folder, *real) && !is_within(asset->root, *real))
         return marrow_fail(error, MARROW_BAD_INPUT,
                            "it refers to \"%.400s\", which is outside its folder; allow that with "
                            "--asset-root",
@@ -174,8 +193,7 @@ static marrow_status read_companion(marrow_arena *scratch, marrow_asset *asset,
     MARROW_TRY(find_companion(scratch, asset, reference, &real, error));
     asset->source_bytes += marrow_os_file_stat(real).size;
     MARROW_TRY(marrow_limit_check(MARROW_LIMIT_BYTES, asset->source_bytes, error));
-    MARROW_TRY(marrow_os_file_read(&asset->arena, real, bytes, error));
-    return marrow_document_add_source(asset, real);
+    return marrow_os_file_read(&asset->arena, real, bytes, error);
 }
 
 marrow_status marrow_companion_read(marrow_asset *asset, const char *reference, marrow_bytes *bytes,

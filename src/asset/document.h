@@ -9,12 +9,15 @@
 #include "asset/asset.h"
 #include "asset/json.h"
 
-/* Two private keys, which are neither read from a glTF file nor written to one. */
+/* Private keys, which are neither read from a glTF file nor written to one. */
 
 /* On a primitive of mode 4 whose file had quads or n-gons: the index of a SCALAR UNSIGNED_INT
  * accessor that lists every face, as its corner count followed by that many vertex indices. The
  * primitive's triangles cover the same faces. Baking keeps it true; decimation removes it. */
 #define MARROW_POLYGONS_KEY "marrowPolygons"
+/* On a primitive from an OBJ: a SCALAR UNSIGNED_INT accessor with each vertex's number among the
+ * file's `v` lines, from 0. Decimation and marrow_asset_transform remove it. */
+#define MARROW_SOURCE_VERTICES_KEY "marrowSourceVertices"
 /* On a node: true when `only` or `exclude` left its mesh out. */
 #define MARROW_EXCLUDED_KEY "marrowExcluded"
 
@@ -23,13 +26,18 @@ struct marrow_asset {
     json_object *json;  /* Has no "buffers". */
     /* The bytes of each of the "bufferViews", whose own buffer, offset and length mean nothing. */
     marrow_bytes *views;
-    const char *path;     /* As given to marrow_asset_load. */
-    const char *format;   /* Its suffix, in lower case and without the dot. */
-    const char *root;     /* The real path of the folder that it may refer into. */
-    const char **sources; /* The real path of each file that it was read from. */
+    const char *path;   /* As given to marrow_asset_load. */
+    const char *format; /* Its suffix, in lower case and without the dot. */
+    /* The real paths of the folders that it may refer into: its own, and any asset root. */
+    const char *folder, *root;
+    const char **sources; /* The path of each file that was read or looked for. */
     int source_count;
     uint64_t source_bytes;
     bool states_up; /* Set by marrow_asset_load, from the format. */
+    /* An extension that is unknown here may hold indices, so nodes keep their numbers, and so do
+     * this many accessors and views, used or not. */
+    bool keeps_numbers;
+    int pinned_accessors, pinned_views;
 };
 
 /* An asset with one empty scene. Free it with marrow_asset_free. */
@@ -46,9 +54,13 @@ marrow_status marrow_document_add_view(marrow_asset *asset, marrow_bytes bytes, 
 /* Lists an extension in "extensionsUsed", and in "extensionsRequired" too if `required`. */
 marrow_status marrow_document_use_extension(marrow_asset *asset, const char *name, bool required);
 void marrow_document_forget_extension(marrow_asset *asset, const char *name);
+/* Removes an object's extension, and its "extensions" if that was the last. */
+void marrow_extension_remove(json_object *object, const char *name);
 
 /* Refuses damage (bad indices and ranges, NaN, cycles) and anything past a limit. */
 marrow_status marrow_document_check(const marrow_asset *asset, marrow_error *error);
+/* The part of that which needs only the JSON, to run before any data is read or decoded. */
+marrow_status marrow_document_check_structure(const marrow_asset *asset, marrow_error *error);
 
 typedef enum marrow_limit {
     MARROW_LIMIT_BYTES,
@@ -71,7 +83,7 @@ marrow_status marrow_companion_read(marrow_asset *asset, const char *reference, 
 
 /* Whether `path` is one of the files that the asset was read from. */
 bool marrow_document_is_source(const marrow_asset *asset, const char *path);
-/* Adds an existing file to those. */
+/* Adds a file to those. */
 marrow_status marrow_document_add_source(marrow_asset *asset, const char *path);
 
 #endif

@@ -240,6 +240,73 @@ void marrow_json_filter(json_object *object, const char *key,
         json_object_array_del_idx(array, (size_t)kept, (size_t)(count - kept));
 }
 
+typedef struct walk {
+    const char *rest; /* Of the pattern. */
+    marrow_json_visitor *visit;
+    void *user;
+} walk;
+
+/* Recursion is as deep as the pattern is long. NOLINTBEGIN(misc-no-recursion) */
+
+static bool walk_value(json_object *value, walk next);
+
+static bool walk_member(json_object *object, const char *key, bool removable, walk next)
+{
+    json_object *value = marrow_json_get(object, key);
+    int length = marrow_json_length(value);
+    bool kept = !value || walk_value(value, next);
+    if ((!kept && removable) || (length > 0 && marrow_json_length(value) == 0))
+        marrow_json_remove(object, key);
+    return kept || removable;
+}
+
+static bool walk_items(json_object *array, bool removable, walk next)
+{
+    int count = marrow_json_length(array), left = 0;
+    bool all_kept = true;
+    for (int i = 0; i < count; i++) {
+        json_object *item = marrow_json_at(array, i);
+        bool kept = walk_value(item, next);
+        all_kept &= kept;
+        if (!kept && removable)
+            continue;
+        if (left < i)
+            json_object_array_put_idx(array, (size_t)left, json_object_get(item));
+        left++;
+    }
+    if (left < count)
+        json_object_array_del_idx(array, (size_t)left, (size_t)(count - left));
+    return all_kept || removable;
+}
+
+/* Returns false to have an outer step removed. */
+static bool walk_value(json_object *value, walk next)
+{
+    if (!*next.rest)
+        return next.visit(value, next.user);
+    bool removable = *next.rest == '!';
+    const char *step = next.rest + removable;
+    size_t length = strcspn(step, "/");
+    next.rest = step + length + (step[length] == '/');
+    if (*step != '*') {
+        char key[64] = {0};
+        memcpy(key, step, length < sizeof key ? length : sizeof key - 1);
+        return walk_member(value, key, removable, next);
+    }
+    bool kept = walk_items(value, removable, next);
+    for (marrow_member member = {0}; marrow_json_next(value, &member);)
+        kept &= walk_member(value, member.key, removable, next);
+    return kept;
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+void marrow_json_walk(json_object *root, const char *pattern, marrow_json_visitor *visit,
+                      void *user)
+{
+    walk_value(root, (walk){pattern, visit, user});
+}
+
 json_object *marrow_json_copy(const json_object *value)
 {
     json_object *copy = NULL;

@@ -64,6 +64,13 @@ json_object *marrow_json_ensure_object(json_object *object, const char *key);
 void marrow_json_filter(json_object *object, const char *key,
                         bool (*keep)(json_object *item, int index, void *user), void *user);
 
+/* Visits each value at `pattern`: keys separated by '/', where "*" is every item or member. When
+ * `visit` returns false, the value at the step that is marked '!' is removed ("!*" or "!key"), and
+ * with it an array that this empties. */
+typedef bool marrow_json_visitor(json_object *value, void *user);
+void marrow_json_walk(json_object *root, const char *pattern, marrow_json_visitor *visit,
+                      void *user);
+
 /* A new string, with invalid UTF-8 replaced by '?'. */
 json_object *marrow_json_new_text(const char *text);
 /* A deep copy, or NULL. */

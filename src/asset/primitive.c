@@ -15,6 +15,27 @@ int marrow_primitive_vertex_count(const marrow_asset *asset, const json_object *
     return marrow_accessor_layout(asset, marrow_primitive_attribute(primitive, "POSITION")).count;
 }
 
+json_object *marrow_mesh_primitives(const marrow_asset *asset, int mesh)
+{
+    return marrow_json_get(marrow_document_item(asset, "meshes", mesh), "primitives");
+}
+
+static bool agree_on(const json_object *a, const json_object *b, const char *key)
+{
+    return json_object_equal(marrow_json_get(a, key), marrow_json_get(b, key));
+}
+
+int marrow_primitive_run_end(const json_object *primitives, int first)
+{
+    const json_object *leader = marrow_json_at(primitives, first);
+    int end = first + 1;
+    while (end < marrow_json_length(primitives) &&
+           agree_on(leader, marrow_json_at(primitives, end), "attributes") &&
+           agree_on(leader, marrow_json_at(primitives, end), "targets"))
+        end++;
+    return end;
+}
+
 int marrow_primitive_triangle_count(const marrow_asset *asset, const json_object *primitive)
 {
     int mode = marrow_json_index_or(primitive, "mode", MARROW_MODE_TRIANGLES);

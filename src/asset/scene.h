@@ -47,6 +47,13 @@ typedef enum marrow_mode {
     MARROW_MODE_FAN = 6
 } marrow_mode;
 
+/* The array of a mesh's primitives; NULL for mesh -1. */
+json_object *marrow_mesh_primitives(const marrow_asset *asset, int mesh);
+/* The end of the run of primitives, from `first`, that have the very same attributes and morph
+ * targets, as when an exporter splits only the triangles by material. A run's vertices count once.
+ */
+int marrow_primitive_run_end(const json_object *primitives, int first);
+
 /* The accessor of a vertex attribute, or -1. */
 int marrow_primitive_attribute(const json_object *primitive, const char *name);
 /* 0 without positions. */

@@ -1,0 +1,18 @@
+/* Keeping animations in step with edits to the nodes. */
+#ifndef MARROW_ASSET_ANIMATION_H
+#define MARROW_ASSET_ANIMATION_H
+
+#include "asset/document.h"
+
+/* The node whose translation, rotation or scale a channel drives; else -1. */
+int marrow_channel_moved_node(const json_object *channel);
+
+/* Removes the channels that move a `dead` node, and any animation that this empties. Warns of each
+ * animation that moves a `lost` one. Both are flags by node. */
+marrow_status marrow_animations_drop(marrow_context *context, marrow_asset *asset, const bool *lost,
+                                     const bool *dead);
+
+/* Makes each channel that moves a node move map[node] instead. Morph weights stay as they are. */
+marrow_status marrow_animations_retarget(marrow_asset *asset, const int *map);
+
+#endif

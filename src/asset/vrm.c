@@ -1,0 +1,78 @@
+#include "asset/vrm.h"
+
+#include <string.h>
+
+static json_object *version_0(const marrow_asset *asset)
+{
+    return marrow_json_find(asset->json, "extensions/VRM");
+}
+
+static json_object *version_1(const marrow_asset *asset)
+{
+    return marrow_json_find(asset->json, "extensions/VRMC_vrm");
+}
+
+bool marrow_vrm_is_present(const marrow_asset *asset)
+{
+    return version_0(asset) || version_1(asset);
+}
+
+marrow_axis marrow_asset_forward(const marrow_asset *asset)
+{
+    return version_0(asset) && !version_1(asset) ? MARROW_AXIS_NEGATIVE_Z : MARROW_AXIS_POSITIVE_Z;
+}
+
+static const json_object *find_bone(const marrow_asset *asset, const char *name)
+{
+    if (version_1(asset))
+        return marrow_json_get(marrow_json_find(version_1(asset), "humanoid/humanBones"), name);
+    const json_object *bones = marrow_json_find(version_0(asset), "humanoid/humanBones");
+    for (int i = 0; i < marrow_json_length(bones); i++) {
+        if (strcmp(marrow_json_string(marrow_json_at(bones, i), "bone", ""), name) == 0)
+            return marrow_json_at(bones, i);
+    }
+    return NULL;
+}
+
+/* The specification of 0.x asks for a chest and a neck too, but its loaders do without. */
+static const char *find_missing_bone(const marrow_asset *asset)
+{
+    static const char *const required[] = {
+        "hips",         "spine",         "head",          "leftUpperArm",  "leftLowerArm",
+        "leftHand",     "rightUpperArm", "rightLowerArm", "rightHand",     "leftUpperLeg",
+        "leftLowerLeg", "leftFoot",      "rightUpperLeg", "rightLowerLeg", "rightFoot"};
+    for (size_t i = 0; i < sizeof required / sizeof *required; i++) {
+        int node = marrow_json_index(find_bone(asset, required[i]), "node");
+        if (!marrow_document_item(asset, "nodes", node))
+            return required[i];
+    }
+    return NULL;
+}
+
+bool marrow_asset_is_humanoid_vrm(const marrow_asset *asset)
+{
+    return find_missing_bone(asset) == NULL;
+}
+
+marrow_status marrow_vrm_check(const marrow_asset *asset, marrow_error *error)
+{
+    if (!marrow_vrm_is_present(asset))
+        return marrow_fail(error, MARROW_UNSUPPORTED,
+                           "a VRM needs a humanoid map, and only a VRM input has one; write .glb "
+                           "instead");
+    const char *missing = find_missing_bone(asset);
+    if (missing)
+        return marrow_fail(error, MARROW_BAD_INPUT,
+                           "a VRM needs a humanoid map, and this one has no \"%s\"; keep the "
+                           "VRM's own joint names, or write .glb instead",
+                           missing);
+    return MARROW_OK;
+}
+
+void marrow_vrm_remove_springs(marrow_asset *asset)
+{
+    marrow_json_remove(version_0(asset), "secondaryAnimation");
+    marrow_json_remove(marrow_json_get(asset->json, "extensions"), "VRMC_springBone");
+    marrow_document_forget_extension(asset, "VRMC_springBone");
+    marrow_document_forget_extension(asset, "VRMC_springBone_extended_collider");
+}

@@ -1,0 +1,15 @@
+/* VRM 0.x and 1.0: glTF with extensions that name nodes as a humanoid's bones and as springs. */
+#ifndef MARROW_ASSET_VRM_H
+#define MARROW_ASSET_VRM_H
+
+#include "asset/document.h"
+
+bool marrow_vrm_is_present(const marrow_asset *asset);
+
+/* Refuses an asset that a VRM loader would refuse for its humanoid map. */
+marrow_status marrow_vrm_check(const marrow_asset *asset, marrow_error *error);
+
+/* Removes all spring bones and their colliders. */
+void marrow_vrm_remove_springs(marrow_asset *asset);
+
+#endif

@@ -81,7 +81,7 @@ void marrow_sculpt_beetle(marrow_sculpture *s)
                                          "middle_tip"};
     static const char *const hind[] = {"hind_femur", "hind_tibia", "hind_tarsus", "hind_tip"};
     s->cell = 0.0065f;
-    s->triangle_count = 5200;
+    s->triangle_count = 6400;
     float girth = marrow_sculpt_vary(s, 0.2f);
     int body = marrow_sculpt_joint(s, "body", -1, VEC3(0, 0.22f, 0.03f));
     int thorax = marrow_sculpt_joint(s, "thorax", body, VEC3(0, 0.23f, 0.13f));

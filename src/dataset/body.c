@@ -79,6 +79,15 @@ static marrow_status cut_by_colour(soup *out, const marrow_sculpture *s, const m
     return MARROW_OK;
 }
 
+/* The same, parent and child, or two parts of the trunk with one parent. */
+static bool adjoin(const marrow_sculpture *s, int a, int b)
+{
+    const marrow_sculpted_joint *first = &s->joints[a], *second = &s->joints[b];
+    bool trunk = first->twin == a && second->twin == b;
+    return a == b || first->parent == b || second->parent == a ||
+           (trunk && first->parent == second->parent);
+}
+
 /* A vertex follows its nearest blob's joint, and the adjoining joints whose blobs are nearly as
  * close, by a margin that grows with the limb's thickness. */
 static void weigh(const marrow_sculpture *s, marrow_surface_vertex *vertex)
@@ -88,16 +97,54 @@ static void weigh(const marrow_sculpture *s, marrow_surface_vertex *vertex)
     float weights[SCULPTURE_MAX_JOINTS] = {0};
     for (int b = 0; b < s->blob_count; b++) {
         const marrow_blob *blob = &s->blobs[b];
-        if (blob->joint != nearest->joint && s->joints[blob->joint].parent != nearest->joint &&
-            s->joints[nearest->joint].parent != blob->joint)
+        if (!adjoin(s, blob->joint, nearest->joint))
             continue;
-        float margin = 0.5f * float_min(blob->from_radius + blob->to_radius,
-                                        nearest->from_radius + nearest->to_radius);
+        float margin = 0.36f * float_min(blob->from_radius + blob->to_radius,
+                                         nearest->from_radius + nearest->to_radius);
         float share =
             float_max(1 - (marrow_blob_distance(blob, vertex->position) - least) / margin, 0);
         weights[blob->joint] = float_max(weights[blob->joint], share * share * share);
     }
     marrow_surface_weigh(vertex, weights, s->joint_count);
+}
+
+/* The simplifier would cover a straight limb with slivers, which cannot bend. Shown a rippled copy,
+ * it finds curvature everywhere and keeps triangles even. */
+static vec3 rippled(vec3 point, float cell)
+{
+    vec3 at = vec3_scale(point, 0.3f / cell);
+    vec3 wave = VEC3(sinf(at.y) + cosf(at.z), sinf(at.z) + cosf(at.x), sinf(at.x) + cosf(at.y));
+    return vec3_add_scaled(point, wave, 0.6f * cell);
+}
+
+/* Slides each vertex over the body towards the middle of its neighbours, which opens out slivers.
+ * Those on a seam stay: only a closed fan has each neighbour once before it and once after. */
+static marrow_status relax(marrow_arena *arena, const marrow_sculpture *s, const unsigned *indices,
+                           size_t index_count, corner *vertices, size_t vertex_count)
+{
+    struct {
+        vec3 sum;
+        float count;
+        uint64_t unpaired;
+    } * fans;
+    MARROW_ALLOCATE(arena, fans, vertex_count);
+    for (size_t i = 0; i < index_count; i++) {
+        unsigned own = indices[i], next = indices[i % 3 == 2 ? i - 2 : i + 1];
+        fans[own].sum = vec3_add(fans[own].sum, vertices[next].position);
+        fans[own].count++;
+        fans[own].unpaired += next;
+        fans[next].unpaired -= own;
+    }
+    for (size_t v = 0; v < vertex_count; v++) {
+        if (fans[v].unpaired)
+            continue;
+        vec3 point = vertices[v].position, normal = marrow_sculpture_normal(s, point);
+        vec3 step = vec3_sub(vec3_scale(fans[v].sum, 1 / fans[v].count), point);
+        step = vec3_add_scaled(step, normal, -vec3_dot(step, normal));
+        vertices[v].position =
+            marrow_sculpture_surface(s, vec3_add_scaled(point, step, 0.6f), normal);
+    }
+    return MARROW_OK;
 }
 
 marrow_status marrow_surface_add_body(marrow_surface *surface, const marrow_sculpture *s)
@@ -114,9 +161,15 @@ marrow_status marrow_surface_add_body(marrow_surface *surface, const marrow_scul
                                                sizeof(corner));
     MARROW_ALLOCATE(surface->arena, shared, count);
     meshopt_remapVertexBuffer(shared, cut.corners, cut.count, sizeof(corner), indices);
-    size_t kept = meshopt_simplify(indices, indices, cut.count, shared->position.v, count,
-                                   sizeof(corner), 3 * (size_t)s->triangle_count, 1, 0, NULL);
+    vec3 *guide;
+    MARROW_ALLOCATE(surface->arena, guide, count);
+    for (size_t v = 0; v < count; v++)
+        guide[v] = rippled(shared[v].position, s->cell);
+    size_t kept = meshopt_simplify(indices, indices, cut.count, guide->v, count, sizeof *guide,
+                                   3 * (size_t)s->triangle_count, 1, 0, NULL);
     count = meshopt_optimizeVertexFetch(shared, indices, kept, shared, count, sizeof(corner));
+    for (int pass = 0; pass < 2; pass++)
+        MARROW_TRY(relax(surface->arena, s, indices, kept, shared, count));
 
     for (size_t v = 0; v < count; v++) {
         marrow_surface_vertex vertex = {.position = shared[v].position,

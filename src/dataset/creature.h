@@ -30,4 +30,8 @@ const char *marrow_creature_name(marrow_creature_kind kind);
 marrow_status marrow_creature_generate(marrow_arena *arena, marrow_creature_kind kind,
                                        uint64_t seed, marrow_creature *creature);
 
+/* The coloured mesh alone, with no rig, as a new asset. Free it with marrow_asset_free. */
+marrow_status marrow_creature_to_asset(const marrow_creature *creature, const char *name,
+                                       marrow_asset **asset);
+
 #endif

@@ -122,12 +122,12 @@ static void add_wing(marrow_sculpture *s, int spine, int chest)
         char name[16], tip_name[20];
         float knuckle[3], tip[3];
     } fingers[] = {
-        {"wing_finger_1", "wing_finger_1_tip", {0.95f, 1.24f, 0.14f}, {1.27f, 1.17f, -0.05f}},
-        {"wing_finger_2", "wing_finger_2_tip", {0.86f, 1.07f, -0.03f}, {1.04f, 0.9f, -0.29f}},
-        {"wing_finger_3", "wing_finger_3_tip", {0.66f, 0.99f, -0.08f}, {0.65f, 0.78f, -0.34f}}};
+        {"wing_finger_1", "wing_finger_1_tip", {0.88f, 1.43f, 0.05f}, {1.17f, 1.43f, -0.19f}},
+        {"wing_finger_2", "wing_finger_2_tip", {0.85f, 1.2f, -0.06f}, {1.06f, 1.03f, -0.3f}},
+        {"wing_finger_3", "wing_finger_3_tip", {0.66f, 1.04f, -0.07f}, {0.68f, 0.79f, -0.27f}}};
     int root = marrow_sculpt_joint(s, "wing_1", chest, VEC3(0.11f, 0.71f, 0.18f));
-    int elbow = marrow_sculpt_joint(s, "wing_2", root, VEC3(0.36f, 0.88f, 0.09f));
-    int wrist = marrow_sculpt_joint(s, "wing_3", elbow, VEC3(0.62f, 1.17f, 0.22f));
+    int elbow = marrow_sculpt_joint(s, "wing_2", root, VEC3(0.35f, 0.92f, 0.08f));
+    int wrist = marrow_sculpt_joint(s, "wing_3", elbow, VEC3(0.56f, 1.28f, 0.16f));
     marrow_sculpt_brush(s, SCALES, 0.03f);
     marrow_sculpt_bone(s, elbow, 0.058f, 0.036f);
     marrow_sculpt_brush(s, SCALES, 0.01f);
@@ -147,8 +147,8 @@ static void add_wing(marrow_sculpture *s, int spine, int chest)
     }
     marrow_sculpt_membrane(s, sheet);
     marrow_sculpt_brush(s, IVORY, 0);
-    marrow_sculpt_horn(s, wrist, VEC3(0.62f, 1.18f, 0.23f), VEC3(0.61f, 1.24f, 0.27f),
-                       VEC3(0.6f, 1.25f, 0.33f), 0.02f, 0.02f);
+    marrow_sculpt_horn(s, wrist, VEC3(0.56f, 1.29f, 0.17f), VEC3(0.55f, 1.35f, 0.2f),
+                       VEC3(0.54f, 1.37f, 0.26f), 0.02f, 0.02f);
 }
 
 void marrow_sculpt_dragon(marrow_sculpture *s)

@@ -70,19 +70,19 @@ static void add_legs(marrow_sculpture *s, int hips, int chest, float girth)
 
 static void add_tail(marrow_sculpture *s, int hips, float girth)
 {
-    int first = marrow_sculpt_joint(s, "tail_1", hips, VEC3(0, 0.41f, -0.235f));
-    int second = marrow_sculpt_joint(s, "tail_2", first, VEC3(0, 0.415f, -0.335f));
-    int third = marrow_sculpt_joint(s, "tail_3", second, VEC3(0, 0.445f, -0.44f));
-    int fourth = marrow_sculpt_joint(s, "tail_4", third, VEC3(0, 0.5f, -0.535f));
-    int tip = marrow_sculpt_joint(s, "tail_tip", fourth, VEC3(0, 0.595f, -0.63f));
+    int first = marrow_sculpt_joint(s, "tail_1", hips, VEC3(0, 0.405f, -0.225f));
+    int second = marrow_sculpt_joint(s, "tail_2", first, VEC3(0, 0.395f, -0.325f));
+    int third = marrow_sculpt_joint(s, "tail_3", second, VEC3(0, 0.415f, -0.43f));
+    int fourth = marrow_sculpt_joint(s, "tail_4", third, VEC3(0, 0.48f, -0.515f));
+    int tip = marrow_sculpt_joint(s, "tail_tip", fourth, VEC3(0, 0.615f, -0.575f));
     marrow_sculpt_brush(s, FUR, 0.012f);
-    marrow_sculpt_bone(s, second, 0.028f, 0.054f * girth);
+    marrow_sculpt_bone(s, second, 0.034f, 0.06f * girth);
     marrow_sculpt_brush(s, FUR, 0.004f);
-    marrow_sculpt_bone(s, third, 0.054f * girth, 0.076f * girth);
-    marrow_sculpt_bone(s, fourth, 0.076f * girth, 0.064f * girth);
-    marrow_sculpt_bone(s, tip, 0.064f * girth, 0.01f);
+    marrow_sculpt_bone(s, third, 0.06f * girth, 0.084f * girth);
+    marrow_sculpt_bone(s, fourth, 0.084f * girth, 0.074f * girth);
+    marrow_sculpt_bone(s, tip, 0.074f * girth, 0.012f);
     marrow_sculpt_brush(s, CREAM, 0);
-    marrow_sculpt_marking(s, FUR, VEC3(0, 0.61f, -0.65f), VEC3(0.17f, 0.17f, 0.17f));
+    marrow_sculpt_marking(s, FUR, VEC3(0, 0.64f, -0.6f), VEC3(0.17f, 0.17f, 0.17f));
 }
 
 void marrow_sculpt_fox(marrow_sculpture *s)

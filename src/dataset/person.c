@@ -43,11 +43,12 @@ static void add_head(marrow_sculpture *s, int chest)
     marrow_sculpt_brush(s, 0xFFFFFF, 0);
     marrow_sculpt_eye(s, head, VEC3(0.056f, 1.51f, 0.05f), VEC3(0, 0, 1), 0.026f);
     marrow_sculpt_brush(s, HAIR, 0);
-    marrow_sculpt_horn(s, head, VEC3(0.034f, 1.562f, 0.14f), VEC3(0.06f, 1.574f, 0.132f),
-                       VEC3(0.09f, 1.555f, 0.115f), 0.006f, 0.006f);
+    marrow_sculpt_horn(s, head, VEC3(0.036f, 1.557f, 0.139f), VEC3(0.06f, 1.564f, 0.133f),
+                       VEC3(0.088f, 1.55f, 0.118f), 0.006f, 0.006f);
     marrow_sculpt_brush(s, 0x8C3B35, 0);
-    marrow_sculpt_bead(s, head, marrow_sculpture_surface(s, VEC3(0, 1.425f, 0.05f), VEC3(0, 0, 1)),
-                       VEC3(0, -0.3f, 1), VEC3(0.028f, 0.01f, 0.005f));
+    vec3 lip = marrow_sculpture_surface(s, VEC3(0, 1.419f, 0.05f), VEC3(0, 0, 1));
+    vec3 dimple = marrow_sculpture_surface(s, VEC3(0.045f, 1.438f, 0.05f), VEC3(0, 0, 1));
+    marrow_sculpt_horn(s, head, lip, vec3_add(lip, VEC3(0.028f, 0, 0)), dimple, 0.005f, 0.0065f);
 }
 
 static void add_arm(marrow_sculpture *s, int chest, float girth)

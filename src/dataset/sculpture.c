@@ -102,12 +102,12 @@ void marrow_sculpt_eye(marrow_sculpture *s, int joint, vec3 inside, vec3 directi
 {
     vec3 at = marrow_sculpture_surface(s, inside, direction);
     vec3 out = marrow_sculpture_normal(s, at);
-    vec3 gaze = vec3_normalize(vec3_add(out, VEC3(0, 0, 0.7f)));
+    vec3 gaze = vec3_normalize(vec3_add(out, VEC3(0, 0, 0.45f)));
     marrow_sculpt_bead(s, joint, vec3_add_scaled(at, out, -0.1f * radius), out,
                        vec3_scale(VEC3(1, 1.2f, 0.5f), radius));
     vec3 pupil = vec3_add_scaled(vec3_add_scaled(at, out, -0.35f * radius), gaze, 0.55f * radius);
     s->paint = 0x1E1A22;
-    marrow_sculpt_bead(s, joint, pupil, out, vec3_scale(VEC3(0.66f, 0.85f, 0.36f), radius));
+    marrow_sculpt_bead(s, joint, pupil, out, vec3_scale(VEC3(0.74f, 0.95f, 0.36f), radius));
     vec3 glint = vec3_add_scaled(pupil, vec3_add(out, VEC3(0, 1.2f, 0)), 0.29f * radius);
     s->paint = 0xFFFFFF;
     marrow_sculpt_bead(s, joint, glint, out, vec3_scale(VEC3(0.22f, 0.22f, 0.12f), radius));
@@ -178,8 +178,11 @@ vec3 marrow_sculpture_normal(const marrow_sculpture *s, vec3 point)
 vec3 marrow_sculpture_surface(const marrow_sculpture *s, vec3 inside, vec3 direction)
 {
     direction = vec3_normalize(direction);
-    for (int step = 0; step < 32; step++)
-        inside = vec3_add_scaled(inside, direction, -0.7f * body_distance(s, inside));
+    float distance = FLT_MAX;
+    for (int step = 0; step < 32 && fabsf(distance) > 0.05f * s->cell; step++) {
+        distance = body_distance(s, inside);
+        inside = vec3_add_scaled(inside, direction, -0.9f * distance);
+    }
     return inside;
 }
 

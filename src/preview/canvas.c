@@ -8,7 +8,8 @@
 
 enum {
     MAX_CAPTION = 160,
-    MAX_GLYPH_QUADS = 16
+    MAX_GLYPH_QUADS = 16,
+    GLYPH_SIZE = 16
 };
 
 marrow_status marrow_canvas_create(marrow_arena *arena, int width, int height,
@@ -33,19 +34,13 @@ static void blend(uint8_t *pixel, uint32_t colour, float opacity)
             (uint8_t)lrintf(float_lerp(pixel[c], (float)(colour >> (16 - 8 * c) & 255), opacity));
 }
 
-static void fill_box(const marrow_canvas *canvas, int left, int top, int right, int bottom,
-                     uint32_t colour)
-{
-    uint8_t bytes[3] = {(uint8_t)(colour >> 16), (uint8_t)(colour >> 8), (uint8_t)colour};
-    for (int y = int_max(top, 0); y < int_min(bottom, canvas->height); y++) {
-        for (int x = int_max(left, 0); x < int_min(right, canvas->width); x++)
-            memcpy(canvas_pixel(canvas, x, y), bytes, sizeof bytes);
-    }
-}
-
 void marrow_canvas_fill(const marrow_canvas *canvas, uint32_t colour)
 {
-    fill_box(canvas, 0, 0, canvas->width, canvas->height, colour);
+    uint8_t bytes[3] = {(uint8_t)(colour >> 16), (uint8_t)(colour >> 8), (uint8_t)colour};
+    for (int y = 0; y < canvas->height; y++) {
+        for (int x = 0; x < canvas->width; x++)
+            memcpy(canvas_pixel(canvas, x, y), bytes, sizeof bytes);
+    }
 }
 
 void marrow_canvas_stroke(const marrow_canvas *canvas, vec3 from, vec3 to, uint32_t colour)
@@ -82,6 +77,41 @@ static char *to_ascii(const char *text, char line[MAX_CAPTION + 1])
     return start;
 }
 
+/* The font's dots, with a free border of one all round. */
+static void find_dots(char *glyph, bool dots[GLYPH_SIZE][GLYPH_SIZE])
+{
+    float quads[MAX_GLYPH_QUADS][4][4]; /* Corners of x, y, z and a colour. */
+    int count = stb_easy_font_print(1, 1, glyph, NULL, quads, sizeof quads);
+    for (int q = 0; q < count; q++) {
+        for (int y = (int)quads[q][0][1]; y < (int)quads[q][2][1]; y++) {
+            for (int x = (int)quads[q][0][0]; x < (int)quads[q][2][0]; x++)
+                dots[y][x] = true;
+        }
+    }
+}
+
+/* Strokes from each dot to its neighbours make a smooth letter at any scale. */
+static void draw_glyph(const marrow_canvas *canvas, float left, float top, float scale, char *glyph,
+                       uint32_t colour)
+{
+    static const int steps[][2] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}, {-1, 1}};
+    bool dots[GLYPH_SIZE][GLYPH_SIZE] = {{false}};
+    find_dots(glyph, dots);
+    for (int i = 0; i < GLYPH_SIZE * GLYPH_SIZE; i++) {
+        int x = i % GLYPH_SIZE, y = i / GLYPH_SIZE;
+        for (int k = 0; dots[y][x] && k < 5; k++) {
+            int dx = steps[k][0], dy = steps[k][1];
+            bool cuts_corner = dx && dy && (dots[y][x + dx] || dots[y + dy][x]);
+            if (!dots[y + dy][x + dx] || cuts_corner)
+                continue;
+            vec3 from = VEC3(left + scale * ((float)x - 0.5f), top + scale * ((float)y - 0.5f),
+                             0.42f * scale);
+            marrow_canvas_stroke(
+                canvas, from, vec3_add_scaled(from, VEC3((float)dx, (float)dy, 0), scale), colour);
+        }
+    }
+}
+
 void marrow_canvas_text(const marrow_canvas *canvas, int x, int y, int scale, const char *text,
                         uint32_t colour)
 {
@@ -92,13 +122,7 @@ void marrow_canvas_text(const marrow_canvas *canvas, int x, int y, int scale, co
     }
     for (; *start; start++) {
         char glyph[2] = {*start, 0};
-        float quads[MAX_GLYPH_QUADS][4][4]; /* Corners of x, y, z and a colour. */
-        int count = stb_easy_font_print(0, 0, glyph, NULL, quads, sizeof quads);
-        for (int q = 0; q < count; q++) {
-            const float *low = quads[q][0], *high = quads[q][2];
-            fill_box(canvas, x + scale * (int)low[0], y + scale * (int)low[1],
-                     x + scale * (int)high[0], y + scale * (int)high[1], colour);
-        }
+        draw_glyph(canvas, (float)x, (float)y, (float)scale, glyph, colour);
         x += scale * stb_easy_font_width(glyph);
     }
 }

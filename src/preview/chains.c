@@ -33,8 +33,9 @@ static void find_sides_and_heirs(survey *s, int *sides)
             sides[j] = sides[parent];
         } else {
             vec3 step = vec3_sub(skeleton->positions[j], skeleton->positions[int_max(parent, 0)]);
+            float offset = skeleton->positions[j].x - skeleton->positions[0].x;
             /* A leaning spine or a curved tail drifts sideways; a limb sets out that way. */
-            if (fabsf(step.x) > float_max(tolerance, 0.25f * vec3_length(step)))
+            if (fabsf(offset) > tolerance && fabsf(step.x) > 0.25f * vec3_length(step))
                 sides[j] = step.x > 0 ? 1 : -1;
         }
         if (parent < 0 || sides[j] != sides[parent])
@@ -60,7 +61,8 @@ static marrow_chain_kind guess_kind(const survey *s, const marrow_chain *chain, 
     bool on_limb = parent >= 0 && sides[parent];
     if (stands && (!on_limb || s->reaches[first] > 0.3f * size))
         return MARROW_CHAIN_LEG;
-    return on_limb || s->reaches[first] < 0.12f * size ? MARROW_CHAIN_TWIG : MARROW_CHAIN_WING;
+    return on_limb || vec3_distance(start, tip) < 0.12f * size ? MARROW_CHAIN_TWIG
+                                                               : MARROW_CHAIN_WING;
 }
 
 /* Left swings against right, each leg against the next on its side, and arms against legs. */

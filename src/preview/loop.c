@@ -14,8 +14,8 @@ enum {
     SURVEY_STEP = 4, /* Every fourth frame sets the framing, and every eighth the palette. */
     WALK_DELAY = 4,  /* Hundredths of a second. */
     TURN_DELAY = 10,
-    UNCHANGED = PALETTE_COLOURS,
-    PITCH = 14
+    LOOP_YAW = 44,
+    UNCHANGED = PALETTE_COLOURS
 };
 
 typedef struct film {
@@ -39,7 +39,7 @@ static void seek(film *f, int frame)
     float phase = (float)frame / FRAME_COUNT;
     bool walks = marrow_subject_can_move(f->subject);
     box3 framed = f->camera.framed;
-    f->camera = marrow_camera_look(f->subject->yaw + (walks ? 5 : 360 * phase), PITCH);
+    f->camera = marrow_camera_look(LOOP_YAW + (walks ? 0 : 360 * phase), f->subject->pitch);
     f->camera.framed = framed;
     marrow_subject_pose(f->context, f->subject, marrow_stance_walking(phase));
 }

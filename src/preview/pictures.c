@@ -5,7 +5,7 @@
 enum {
     COLUMNS = 3,
     LEVEL_PITCH = 5, /* Just enough to see the shadow. */
-    RAISED_PITCH = 16,
+
     CAPTION_COLOUR = 0x6B6F7A,
     ALERT_COLOUR = 0xC62F28
 };
@@ -42,25 +42,24 @@ static void rule_off(const marrow_canvas *area)
 
 static int plan_overview(const marrow_subject *subject, shot *shots)
 {
-    float yaw = subject->yaw;
+    float yaw = subject->yaw, pitch = subject->pitch;
     bool has_joints = subject->rest.skeleton.joint_count > 0;
     marrow_look look = has_joints ? MARROW_LOOK_SKELETON : MARROW_LOOK_COLOURS;
     marrow_stance rest = {0};
     int count = 0;
     shots[count++] = (shot){"Front", look, 0, LEVEL_PITCH, rest};
     shots[count++] = (shot){"Side", look, 90, LEVEL_PITCH, rest};
-    shots[count++] = (shot){"Three-quarter", look, yaw, RAISED_PITCH, rest};
+    shots[count++] = (shot){"Three-quarter", look, yaw, pitch, rest};
     if (subject->weight_colours) {
         look = MARROW_LOOK_WEIGHTS;
-        shots[count++] = (shot){"Weights", look, yaw, RAISED_PITCH, rest};
-        shots[count++] = (shot){"Weights from behind", look, yaw + 180, RAISED_PITCH, rest};
-        shots[count++] = (shot){"Own colours", MARROW_LOOK_COLOURS, yaw, RAISED_PITCH, rest};
+        shots[count++] = (shot){"Weights", look, yaw, pitch, rest};
+        shots[count++] = (shot){"Weights from behind", look, yaw + 180, pitch, rest};
+        shots[count++] = (shot){"Own colours", MARROW_LOOK_COLOURS, yaw, pitch, rest};
     }
     if (marrow_subject_can_move(subject)) {
-        shots[count++] = (shot){"Stride", look, yaw + 20, RAISED_PITCH, MARROW_STANCE_STRIDE};
-        shots[count++] = (shot){"Crouch", look, yaw + 10, RAISED_PITCH, MARROW_STANCE_CROUCH};
-        shots[count++] =
-            (shot){"Reach and twist", look, yaw - 15, RAISED_PITCH, MARROW_STANCE_REACH};
+        shots[count++] = (shot){"Stride", look, yaw + 20, pitch, MARROW_STANCE_STRIDE};
+        shots[count++] = (shot){"Crouch", look, yaw + 10, pitch, MARROW_STANCE_CROUCH};
+        shots[count++] = (shot){"Reach and twist", look, yaw - 15, pitch, MARROW_STANCE_REACH};
     }
     return count;
 }
@@ -96,9 +95,12 @@ marrow_status marrow_picture_cell(marrow_context *context, marrow_subject *subje
     if (subject) {
         marrow_look posed =
             subject->weight_colours ? MARROW_LOOK_WEIGHTS_AND_SKELETON : MARROW_LOOK_SKELETON;
-        shot shots[2] = {
-            {NULL, MARROW_LOOK_SKELETON, subject->yaw > 45 ? 65 : 18, 12, {.stride = 0}},
-            {NULL, posed, subject->yaw + 12, RAISED_PITCH, MARROW_STANCE_STRIDE}};
+        shot shots[2] = {{NULL,
+                          MARROW_LOOK_SKELETON,
+                          subject->yaw > 45 ? 62 : 18,
+                          subject->pitch,
+                          {.stride = 0}},
+                         {NULL, posed, subject->yaw + 12, subject->pitch, MARROW_STANCE_STRIDE}};
         shots[1].stance.crouch = 0.3f;
         for (int i = 0; i < 2; i++) {
             marrow_canvas panel =

@@ -5,6 +5,8 @@
 #include "preview/raster.h"
 #include "preview/shadow.h"
 
+#include <meshoptimizer.h>
+
 enum {
     TONE_STEPS = 4096
 };
@@ -39,6 +41,24 @@ static vec3 agreeing(vec3 vector, vec3 with)
     return vec3_dot(vector, with) < 0 ? vec3_scale(vector, -1) : vector;
 }
 
+/* Vertices that were split only for a UV or colour seam get one normal again. */
+static marrow_status hide_seams(marrow_arena *arena, job *j)
+{
+    size_t count = (size_t)j->projected.vertex_count;
+    unsigned *places;
+    vec3 *sums;
+    MARROW_ALLOCATE(arena, places, count);
+    MARROW_ALLOCATE(arena, sums, count);
+    meshopt_generateVertexRemap(places, NULL, count, j->projected.positions, count, sizeof(vec3));
+    for (size_t v = 0; v < count; v++)
+        sums[places[v]] = vec3_add(sums[places[v]], agreeing(j->normals[v], sums[places[v]]));
+    for (size_t v = 0; v < count; v++) {
+        vec3 own = vec3_normalize(j->normals[v]), shared = vec3_normalize(sums[places[v]]);
+        j->normals[v] = fabsf(vec3_dot(own, shared)) > 0.96f ? shared : own;
+    }
+    return MARROW_OK;
+}
+
 /* Up to their sign, so that flipped faces do not cancel their neighbours. */
 static marrow_status find_normals(marrow_arena *arena, job *j)
 {
@@ -50,12 +70,12 @@ static marrow_status find_normals(marrow_arena *arena, job *j)
             *sum = vec3_add(*sum, agreeing(face, *sum));
         }
     }
-    return MARROW_OK;
+    return hide_seams(arena, j);
 }
 
 static vec3 vertex_colour(const job *j, uint32_t vertex)
 {
-    return j->still->colours ? j->still->colours[vertex] : VEC3(0.66f, 0.68f, 0.72f);
+    return j->still->colours ? j->still->colours[vertex] : VEC3(0.57f, 0.6f, 0.66f);
 }
 
 static surfel triangle_surfel(const job *j, int triangle, vec3 point)
@@ -70,7 +90,7 @@ static surfel triangle_surfel(const job *j, int triangle, vec3 point)
         float share = fabsf(b.x * c.y - b.y * c.x) + 1e-9f;
         vec3 normal = face;
         if (j->normals)
-            normal = agreeing(vec3_normalize(j->normals[at[k]]), face);
+            normal = agreeing(j->normals[at[k]], face);
         /* A vertex normal far from the face's lies on a crease, which stays sharp. */
         normal = vec3_lerp(face, normal, float_clamp(8 * (vec3_dot(normal, face) - 0.62f), 0, 1));
         sum.normal = vec3_add_scaled(sum.normal, normal, share);
@@ -95,17 +115,19 @@ static surfel splat_surfel(const job *j, int vertex, int x, int y)
     return (surfel){vec3_normalize(normal), vertex_colour(j, (uint32_t)vertex)};
 }
 
-/* A warm key light from the upper left, a cool sky, and a little sheen. Gives sRGB, 0 to 255. */
+/* A warm key light from the upper left, a cool sky, warm light back from the floor, and a little
+ * sheen. Gives sRGB, 0 to 255. */
 static vec3 light(const job *j, surfel s, float shade)
 {
-    vec3 key = VEC3(-0.42f, -0.62f, 0.66f), halfway = VEC3(-0.23f, -0.34f, 0.912f);
-    float direct = float_max((vec3_dot(s.normal, key) + 0.2f) / 1.2f, 0) * (1 - 0.7f * shade);
-    float sky = (0.27f - 0.1f * s.normal.y + 0.17f * s.normal.z) * (1 - 0.25f * shade);
+    vec3 key = VEC3(-0.42f, -0.56f, 0.714f), halfway = VEC3(-0.227f, -0.302f, 0.926f);
+    float direct = float_max((vec3_dot(s.normal, key) + 0.25f) / 1.25f, 0) * (1 - 0.55f * shade);
     float sheen = float_max(vec3_dot(s.normal, halfway), 0);
     for (int square = 0; square < 5; square++)
         sheen *= sheen;
-    vec3 lit = vec3_add_scaled(vec3_scale(VEC3(0.97f, 0.99f, 1.08f), sky),
-                               VEC3(0.68f, 0.64f, 0.57f), direct);
+    vec3 ambient =
+        vec3_lerp(VEC3(0.94f, 1, 1.12f), VEC3(1.14f, 0.98f, 0.86f), (1 + s.normal.y) / 2);
+    vec3 lit = vec3_add_scaled(vec3_scale(ambient, 0.3f + 0.22f * s.normal.z),
+                               VEC3(0.62f, 0.6f, 0.55f), direct);
     for (int c = 0; c < 3; c++) {
         float value = s.colour.v[c] * lit.v[c] + 0.05f * sheen * (1 - shade) + 0.008f * direct;
         lit.v[c] = j->tones[(int)(float_clamp(value, 0, 1) * (TONE_STEPS - 1))];
@@ -135,7 +157,7 @@ static vec3 shade_floor(const job *j, int x, int y)
     float shade =
         marrow_shadow_at(&j->shadow, point) * float_min(20 * (float)inset / (float)size, 1);
     vec3 paper = VEC3(PAPER_COLOUR >> 16, PAPER_COLOUR >> 8 & 255, PAPER_COLOUR & 255);
-    return vec3_lerp(paper, VEC3(186, 183, 188), shade);
+    return vec3_lerp(paper, VEC3(199, 195, 196), shade);
 }
 
 static vec3 shade_pixel(const job *j, int x, int y)
@@ -178,7 +200,7 @@ static marrow_status render(marrow_context *context, marrow_arena *arena, job *j
         j->tones[step] = (uint8_t)lrintf(255 * linear_to_srgb((float)step / (TONE_STEPS - 1)));
 
     float yaw = atan2f(j->camera->back.x, j->camera->back.z) * 180 / MARROW_PI;
-    MARROW_TRY(marrow_shadow_cast(context, arena, marrow_camera_look(yaw - 35, 72), mesh, splat,
+    MARROW_TRY(marrow_shadow_cast(context, arena, marrow_camera_look(yaw - 35, 78), mesh, splat,
                                   &j->shadow));
     MARROW_TRY(marrow_camera_project_mesh(context, arena, j->camera, size, mesh, &j->projected));
     MARROW_TRY(marrow_rasterise(context, arena, &j->projected, j->splat_radius, size, &j->raster));

@@ -122,13 +122,16 @@ static void pose_leg(const poser *p)
     const marrow_stance *s = &p->stance;
     int socket = find_socket(p);
     vec3 along = vec3_sub(position(p, p->chain->count - 1), position(p, socket));
-    float lift = float_max(p->chain->beat * s->lift, 0);
-    fold(p, socket, vec3_scale(FORWARD, -1), 65 * lift * sqrtf(lift) + 85 * s->crouch, 0.5f);
-    /* A sprawling leg lifts its foot from the hip. */
-    float sprawl = float_max(fabsf(vec3_normalize(along).x) - 0.4f, 0);
-    turn(p, socket, towards(along, UP), 50 * sprawl * (lift + s->crouch));
-    turn(p, socket, towards(along, FORWARD), 24 * p->chain->beat * s->stride);
-    turn(p, socket, FORWARD, 18 * (float)p->chain->side * s->raise);
+    float lift = float_max(p->chain->beat * s->lift, 0), side = (float)p->chain->side;
+    /* A sprawling leg lifts from the hip and swings level; an upright one folds and swings under.
+     */
+    float sprawl = float_clamp(3 * (fabsf(vec3_normalize(along).x) - 0.35f), 0, 1);
+    float bend = 65 * lift * sqrtf(lift) + 85 * s->crouch;
+    fold(p, socket, vec3_scale(FORWARD, -1), bend * (1 - 0.6f * sprawl), 0.5f);
+    turn(p, socket, towards(along, UP), 12 * sprawl * (lift + s->crouch));
+    turn(p, socket, vec3_lerp(LEFT, vec3_scale(UP, 0.7f * side), sprawl),
+         -24 * p->chain->beat * s->stride);
+    turn(p, socket, FORWARD, side * float_lerp(18, -14, sprawl) * s->raise);
 }
 
 static void pose_arm(const poser *p)
@@ -138,12 +141,12 @@ static void pose_arm(const poser *p)
     vec3 along = vec3_normalize(bone(p, socket));
     float side = (float)p->chain->side, swing = p->chain->beat * s->stride;
     float elevation = atan2f(along.y, fabsf(along.x)) / DEGREES;
-    fold(p, socket, FORWARD, (30 + 18 * swing) * s->relax + 75 * s->crouch + 30 * s->raise, 0);
+    fold(p, socket, FORWARD, (24 + 16 * swing) * s->relax + 75 * s->crouch + 30 * s->raise, 0);
     /* One that starts out upwards is an ear or a horn, and does not hang. */
-    float drop = elevation < 30 ? float_clamp(elevation + 62, 0, 60) : 10;
+    float drop = elevation < 30 ? float_clamp(elevation + 70, 0, 68) : 10;
     float rise = float_clamp(30 - elevation, 15, 75);
     turn(p, socket, FORWARD, side * (rise * s->raise - drop * s->relax));
-    turn(p, socket, LEFT, -28 * swing - 25 * s->crouch);
+    turn(p, socket, LEFT, -23 * swing - 25 * s->crouch);
     if (socket > 0)
         turn(p, 0, FORWARD, side * 10 * s->raise);
 }
@@ -151,10 +154,12 @@ static void pose_arm(const poser *p)
 static void pose_wing(const poser *p)
 {
     const marrow_stance *s = &p->stance;
-    float side = (float)p->chain->side;
+    vec3 along = vec3_sub(position(p, p->chain->count - 1), position(p, 0));
+    /* Less for one that stands nearly on end, lest a pair cross over. */
+    float spread = float_min(1.4f * fabsf(vec3_normalize(along).x), 1);
     fold(p, 0, vec3_scale(FORWARD, -1), 45 * s->crouch, 0);
-    turn(p, 0, FORWARD, side * (20 * s->flap + 25 * s->raise));
-    curve(p, 1, UP, 15 * (s->flap + s->raise) - 18 * s->lift);
+    turn(p, 0, FORWARD, (float)p->chain->side * spread * (20 * s->flap + 22 * s->raise));
+    curve(p, 1, UP, spread * (15 * (s->flap + s->raise) - 18 * s->lift));
 }
 
 /* The root stays, and so does all up to a pelvis: they would only tip the whole body. */

@@ -18,7 +18,8 @@ static marrow_status normalise(marrow_arena *arena, const marrow_rig *rig, quat 
     bounds = turned_bounds(bounds, rig->skeleton.positions, rig->skeleton.joint_count, upright);
     if (!rig->mesh.vertex_count)
         size = box3_size(bounds);
-    subject->yaw = size.z > 1.15f * size.x ? 58 : 32;
+    subject->yaw = size.z > float_max(0.8f * size.x, 0.8f * size.y) ? 52 : 30;
+    subject->pitch = size.y < 0.5f * float_max(size.x, size.z) ? 26 : 15;
 
     float scale = 1 / float_max(box3_longest_side(bounds), 1e-30f);
     quat back = quat_inverse(upright);

@@ -10,7 +10,7 @@ typedef struct marrow_subject {
     const vec3 *colours;        /* Its own, or NULL. */
     const vec3 *weight_colours; /* NULL when it has no weights. */
     marrow_chains chains;
-    float yaw; /* Of the three-quarter view that shows most of it. */
+    float yaw, pitch; /* Of the three-quarter view that shows most of it. */
     float rest_floor;
 
     /* In the latest pose. */

@@ -90,10 +90,14 @@ marrow_status marrow_weight_colours(marrow_arena *arena, const marrow_rig *rig, 
     MARROW_ALLOCATE(arena, *colours, skin->vertex_count);
     size_t slot = 0;
     for (int v = 0; v < skin->vertex_count; v++) {
+        vec3 sum = VEC3(0, 0, 0);
+        float total = 1e-12f;
         for (int i = 0; i < skin->influences; i++, slot++) {
-            (*colours)[v] = vec3_add_scaled((*colours)[v], of_joint[skin->joints[slot]],
-                                            float_clamp(skin->weights[slot], 0, 1));
+            float weight = float_clamp(skin->weights[slot], 0, 1);
+            sum = vec3_add_scaled(sum, of_joint[skin->joints[slot]], weight * weight);
+            total += weight * weight;
         }
+        (*colours)[v] = vec3_scale(sum, 1 / total);
     }
     return MARROW_OK;
 }

@@ -41,7 +41,7 @@ static void seek(film *f, int frame)
     box3 framed = f->camera.framed;
     f->camera = marrow_camera_look(LOOP_YAW + (walks ? 0 : 360 * phase), f->subject->pitch);
     f->camera.framed = framed;
-    marrow_subject_pose(f->context, f->subject, marrow_stance_walking(phase));
+    marrow_subject_pose(f->context, f->subject, marrow_posture_walking(phase));
 }
 
 static marrow_status draw_frame(film *f, int frame)

@@ -14,7 +14,7 @@ typedef struct shot {
     const char *caption;
     marrow_look look;
     float yaw, pitch;
-    marrow_stance stance;
+    marrow_posture posture;
 } shot;
 
 static int text_scale(int size)
@@ -27,7 +27,7 @@ static marrow_status draw_shot(marrow_context *context, marrow_subject *subject,
 {
     marrow_camera camera = marrow_camera_look(s->yaw, s->pitch);
     camera.margin = margin;
-    marrow_subject_pose(context, subject, s->stance);
+    marrow_subject_pose(context, subject, s->posture);
     marrow_subject_frame(subject, &camera);
     return marrow_subject_draw(context, subject, s->look, &camera, panel);
 }
@@ -45,7 +45,7 @@ static int plan_overview(const marrow_subject *subject, shot *shots)
     float yaw = subject->yaw, pitch = subject->pitch;
     bool has_joints = subject->rest.skeleton.joint_count > 0;
     marrow_look look = has_joints ? MARROW_LOOK_SKELETON : MARROW_LOOK_COLOURS;
-    marrow_stance rest = {0};
+    marrow_posture rest = {0};
     int count = 0;
     shots[count++] = (shot){"Front", look, 0, LEVEL_PITCH, rest};
     shots[count++] = (shot){"Side", look, 90, LEVEL_PITCH, rest};
@@ -57,9 +57,9 @@ static int plan_overview(const marrow_subject *subject, shot *shots)
         shots[count++] = (shot){"Own colours", MARROW_LOOK_COLOURS, yaw, pitch, rest};
     }
     if (marrow_subject_can_move(subject)) {
-        shots[count++] = (shot){"Stride", look, yaw + 20, pitch, MARROW_STANCE_STRIDE};
-        shots[count++] = (shot){"Crouch", look, yaw + 10, pitch, MARROW_STANCE_CROUCH};
-        shots[count++] = (shot){"Reach and twist", look, yaw - 15, pitch, MARROW_STANCE_REACH};
+        shots[count++] = (shot){"Stride", look, yaw + 20, pitch, MARROW_POSTURE_STRIDE};
+        shots[count++] = (shot){"Crouch", look, yaw + 10, pitch, MARROW_POSTURE_CROUCH};
+        shots[count++] = (shot){"Reach and twist", look, yaw - 15, pitch, MARROW_POSTURE_REACH};
     }
     return count;
 }
@@ -100,8 +100,8 @@ marrow_status marrow_picture_cell(marrow_context *context, marrow_subject *subje
                           subject->yaw > 45 ? 62 : 18,
                           subject->pitch,
                           {.stride = 0}},
-                         {NULL, posed, subject->yaw + 12, subject->pitch, MARROW_STANCE_STRIDE}};
-        shots[1].stance.crouch = 0.3f;
+                         {NULL, posed, subject->yaw + 12, subject->pitch, MARROW_POSTURE_STRIDE}};
+        shots[1].posture.crouch = 0.3f;
         for (int i = 0; i < 2; i++) {
             marrow_canvas panel =
                 marrow_canvas_window(cell, i * size, cell->height - size, size, size);

@@ -68,7 +68,7 @@ marrow_status marrow_subject_create(marrow_arena *arena, const marrow_rig *rig, 
     MARROW_ALLOCATE(arena, subject->skeleton.positions, rest->skeleton.joint_count);
     MARROW_ALLOCATE(arena, subject->turns, rest->skeleton.joint_count);
     MARROW_ALLOCATE(arena, subject->moves, rest->skeleton.joint_count);
-    marrow_subject_pose(NULL, subject, (marrow_stance){0});
+    marrow_subject_pose(NULL, subject, (marrow_posture){0});
     return MARROW_OK;
 }
 
@@ -88,12 +88,12 @@ static void pose_vertices(void *user, int begin, int end, int worker)
                          subject->mesh.positions + begin);
 }
 
-void marrow_subject_pose(marrow_context *context, marrow_subject *subject, marrow_stance stance)
+void marrow_subject_pose(marrow_context *context, marrow_subject *subject, marrow_posture posture)
 {
     if (!marrow_subject_can_move(subject))
         return;
     const marrow_skeleton *rest = &subject->rest.skeleton;
-    marrow_stance_turns(rest, &subject->chains, stance, subject->turns);
+    marrow_posture_turns(rest, &subject->chains, posture, subject->turns);
     marrow_pose_joints(rest, subject->turns, subject->moves);
     for (int j = 0; j < rest->joint_count; j++)
         subject->skeleton.positions[j] = similarity_apply(subject->moves[j], rest->positions[j]);

@@ -2,8 +2,8 @@
 #ifndef MARROW_PREVIEW_SUBJECT_H
 #define MARROW_PREVIEW_SUBJECT_H
 
+#include "preview/posture.h"
 #include "preview/render.h"
-#include "preview/stance.h"
 
 typedef struct marrow_subject {
     marrow_rig rest;            /* Upright, centred, and one unit along its longest side. */
@@ -38,7 +38,7 @@ marrow_status marrow_subject_create(marrow_arena *arena, const marrow_rig *rig, 
 bool marrow_subject_can_move(const marrow_subject *subject);
 
 /* One with legs stays on the floor. One that cannot move stays at rest. */
-void marrow_subject_pose(marrow_context *context, marrow_subject *subject, marrow_stance stance);
+void marrow_subject_pose(marrow_context *context, marrow_subject *subject, marrow_posture posture);
 
 /* Widens the camera's frame to hold the latest pose. */
 void marrow_subject_frame(const marrow_subject *subject, marrow_camera *camera);

@@ -1,6 +1,6 @@
 /* Each chain has a budget of turning that its joints share, so a long chain bends no further than
  * a short one. Turns are vectors: the axis, times the angle. */
-#include "preview/stance.h"
+#include "preview/posture.h"
 
 #define DEGREES (MARROW_PI / 180)
 #define LEFT VEC3(1, 0, 0)
@@ -14,7 +14,7 @@ enum {
 typedef struct poser {
     const marrow_skeleton *skeleton;
     const marrow_chain *chain;
-    marrow_stance stance;
+    marrow_posture posture;
     quat *turns;
 } poser;
 
@@ -119,7 +119,7 @@ static void fold(const poser *p, int socket, vec3 target, float degrees, float r
 
 static void pose_leg(const poser *p)
 {
-    const marrow_stance *s = &p->stance;
+    const marrow_posture *s = &p->posture;
     int socket = find_socket(p);
     vec3 along = vec3_sub(position(p, p->chain->count - 1), position(p, socket));
     float lift = float_max(p->chain->beat * s->lift, 0), side = (float)p->chain->side;
@@ -136,7 +136,7 @@ static void pose_leg(const poser *p)
 
 static void pose_arm(const poser *p)
 {
-    const marrow_stance *s = &p->stance;
+    const marrow_posture *s = &p->posture;
     int socket = find_socket(p);
     vec3 along = vec3_normalize(bone(p, socket));
     float side = (float)p->chain->side, swing = p->chain->beat * s->stride;
@@ -153,7 +153,7 @@ static void pose_arm(const poser *p)
 
 static void pose_wing(const poser *p)
 {
-    const marrow_stance *s = &p->stance;
+    const marrow_posture *s = &p->posture;
     vec3 along = vec3_sub(position(p, p->chain->count - 1), position(p, 0));
     /* Less for one that stands nearly on end, lest a pair cross over. */
     float spread = float_min(1.4f * fabsf(vec3_normalize(along).x), 1);
@@ -190,7 +190,7 @@ static int last_leg_joint(const poser *p, const marrow_chains *chains)
 
 static void pose_axial(const poser *p, const marrow_chains *chains)
 {
-    const marrow_stance *s = &p->stance;
+    const marrow_posture *s = &p->posture;
     int first = first_free_joint(p, chains);
     vec3 along = vec3_normalize(vec3_sub(position(p, p->chain->count - 1), position(p, 0)));
     float upright = float_max(along.y, 0) * along.y, behind = float_max(-along.z, 0);
@@ -205,20 +205,20 @@ static void pose_axial(const poser *p, const marrow_chains *chains)
         turn(p, k, vec3_scale(bone(p, k), 1 / length), twist);
 }
 
-marrow_stance marrow_stance_walking(float phase)
+marrow_posture marrow_posture_walking(float phase)
 {
     float sine = sinf(2 * MARROW_PI * phase), cosine = cosf(2 * MARROW_PI * phase);
-    return (marrow_stance){
+    return (marrow_posture){
         .stride = sine, .lift = cosine, .relax = 1, .flap = sine, .sway = 0.35f * cosine};
 }
 
-void marrow_stance_turns(const marrow_skeleton *skeleton, const marrow_chains *chains,
-                         marrow_stance stance, quat *turns)
+void marrow_posture_turns(const marrow_skeleton *skeleton, const marrow_chains *chains,
+                          marrow_posture posture, quat *turns)
 {
     for (int j = 0; j < skeleton->joint_count; j++)
         turns[j] = QUAT_IDENTITY;
     for (int c = 0; c < chains->count; c++) {
-        poser p = {skeleton, &chains->items[c], stance, turns};
+        poser p = {skeleton, &chains->items[c], posture, turns};
         switch (p.chain->kind) {
         case MARROW_CHAIN_AXIAL:
             pose_axial(&p, chains);
@@ -233,7 +233,7 @@ void marrow_stance_turns(const marrow_skeleton *skeleton, const marrow_chains *c
             pose_wing(&p);
             break;
         case MARROW_CHAIN_TWIG:
-            curve(&p, 0, UP, 8 * stance.flap - 45 * stance.crouch);
+            curve(&p, 0, UP, 8 * posture.flap - 45 * posture.crouch);
             break;
         }
     }

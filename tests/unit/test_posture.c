@@ -35,10 +35,10 @@ static int free_cast(void **state)
     return 0;
 }
 
-static marrow_subject *posed(void **state, marrow_creature_kind kind, marrow_stance stance)
+static marrow_subject *posed(void **state, marrow_creature_kind kind, marrow_posture posture)
 {
     marrow_subject *subject = &((cast *)*state)->subjects[kind];
-    marrow_subject_pose(NULL, subject, stance);
+    marrow_subject_pose(NULL, subject, posture);
     return subject;
 }
 
@@ -80,12 +80,12 @@ static void limbs_are_told_apart_by_geometry(void **state)
 static void knees_point_forward_and_elbows_back(void **state)
 {
     const marrow_skeleton *s =
-        &posed(state, MARROW_CREATURE_PERSON, MARROW_STANCE_CROUCH)->skeleton;
+        &posed(state, MARROW_CREATURE_PERSON, MARROW_POSTURE_CROUCH)->skeleton;
     assert_true(bulge(s, "thigh_l", "shin_l", "foot_l").z > 0.08f);
     vec3 elbow = bulge(s, "upper_arm_l", "forearm_l", "hand_l");
     assert_true(elbow.z < -0.03f && vec3_length(elbow) > 0.06f);
 
-    s = &posed(state, MARROW_CREATURE_FOX, MARROW_STANCE_CROUCH)->skeleton;
+    s = &posed(state, MARROW_CREATURE_FOX, MARROW_POSTURE_CROUCH)->skeleton;
     assert_true(bulge(s, "thigh_l", "shin_l", "foot_l").z > 0.06f);
     assert_true(bulge(s, "upper_arm_l", "forearm_l", "hand_l").z < -0.06f);
 }
@@ -93,7 +93,7 @@ static void knees_point_forward_and_elbows_back(void **state)
 static void a_crouch_is_mirrored_and_stays_on_the_floor(void **state)
 {
     for (int kind = 0; kind < MARROW_CREATURE_KIND_COUNT; kind++) {
-        const marrow_subject *subject = posed(state, kind, MARROW_STANCE_CROUCH);
+        const marrow_subject *subject = posed(state, kind, MARROW_POSTURE_CROUCH);
         const vec3 *at = subject->skeleton.positions;
         for (int j = 0; j < subject->skeleton.joint_count; j++) {
             if (subject->chains.sides[j] > 0)
@@ -107,7 +107,7 @@ static void a_crouch_is_mirrored_and_stays_on_the_floor(void **state)
 
 static void limbs_swing_by_turns(void **state)
 {
-    marrow_stance stride = {.stride = 1, .relax = 1};
+    marrow_posture stride = {.stride = 1, .relax = 1};
     const marrow_subject *s = posed(state, MARROW_CREATURE_PERSON, stride);
     assert_true(moved(s, "foot_l").z > 0.1f && moved(s, "foot_r").z < -0.1f);
     assert_true(moved(s, "hand_r").z > moved(s, "hand_l").z + 0.1f);
@@ -126,7 +126,7 @@ static void the_walk_has_no_jump_even_where_it_loops(void **state)
         vec3 before[128] = {0};
         for (int step = 0; step <= 64; step++) {
             const marrow_skeleton *s =
-                &posed(state, kind, marrow_stance_walking((float)(step % 64) / 64))->skeleton;
+                &posed(state, kind, marrow_posture_walking((float)(step % 64) / 64))->skeleton;
             for (int j = 0; j < s->joint_count; j++) {
                 assert_true(step == 0 || vec3_distance(before[j], s->positions[j]) < 0.035f);
                 before[j] = s->positions[j];
@@ -148,8 +148,8 @@ static void a_long_chain_bends_without_curling_up(void **state)
 {
     marrow_arena *arena = &((cast *)*state)->arena;
     const vec3 directions[] = {VEC3(0, 0, -1), VEC3(0, 1, 0), VEC3(1, 0, 0), VEC3(1, -1, 0)};
-    const marrow_stance stances[] = {MARROW_STANCE_STRIDE, MARROW_STANCE_CROUCH,
-                                     MARROW_STANCE_REACH};
+    const marrow_posture postures[] = {MARROW_POSTURE_STRIDE, MARROW_POSTURE_CROUCH,
+                                       MARROW_POSTURE_REACH};
     for (int d = 0; d < 4; d++) {
         marrow_skeleton snake;
         assert_int_equal(marrow_skeleton_allocate(arena, 200, &snake), MARROW_OK);
@@ -160,7 +160,7 @@ static void a_long_chain_bends_without_curling_up(void **state)
         marrow_subject subject = bare_subject(arena, snake);
         float shortest = 1;
         for (int i = 0; i < 3; i++) {
-            marrow_subject_pose(NULL, &subject, stances[i]);
+            marrow_subject_pose(NULL, &subject, postures[i]);
             float span =
                 vec3_distance(subject.skeleton.positions[0], subject.skeleton.positions[199]);
             shortest = float_min(shortest, span / vec3_length(directions[d]));
@@ -183,7 +183,7 @@ static void any_forest_keeps_its_bone_lengths(void **state)
                 s.positions[j].v[axis] = (float)marrow_random_index(&random, 1 + trial % 3);
         }
         marrow_subject subject = bare_subject(arena, s);
-        marrow_subject_pose(NULL, &subject, (marrow_stance){1, 1, 1, 1, 1, 1, 1, 1});
+        marrow_subject_pose(NULL, &subject, (marrow_posture){1, 1, 1, 1, 1, 1, 1, 1});
         const vec3 *rest = subject.rest.skeleton.positions, *now = subject.skeleton.positions;
         for (int j = 0; j < s.joint_count; j++) {
             int parent = s.parents[j] < 0 ? j : s.parents[j];

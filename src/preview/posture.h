@@ -1,11 +1,11 @@
 /* Test poses for any skeleton. */
-#ifndef MARROW_PREVIEW_STANCE_H
-#define MARROW_PREVIEW_STANCE_H
+#ifndef MARROW_PREVIEW_POSTURE_H
+#define MARROW_PREVIEW_POSTURE_H
 
 #include "preview/chains.h"
 
 /* How far each kind of movement has gone, about -1 to 1. All zero is the rest pose. */
-typedef struct marrow_stance {
+typedef struct marrow_posture {
     float stride; /* Limbs swing forwards and back, by turns. */
     float lift;   /* Legs on their way forward, and wings, bend. */
     float relax;  /* Arms hang down. */
@@ -14,18 +14,18 @@ typedef struct marrow_stance {
     float flap;   /* Wings alone go up. */
     float sway;   /* Spines and tails curve sideways. */
     float twist;  /* The spine turns about itself. */
-} marrow_stance;
+} marrow_posture;
 
-#define MARROW_STANCE_STRIDE                                                                       \
-    ((marrow_stance){.stride = 1.3f, .lift = 0.7f, .relax = 1, .flap = -1, .sway = 0.4f})
-#define MARROW_STANCE_CROUCH ((marrow_stance){.crouch = 1, .relax = 0.4f})
-#define MARROW_STANCE_REACH ((marrow_stance){.raise = 1, .sway = -1, .twist = 1})
+#define MARROW_POSTURE_STRIDE                                                                      \
+    ((marrow_posture){.stride = 1.3f, .lift = 0.7f, .relax = 1, .flap = -1, .sway = 0.4f})
+#define MARROW_POSTURE_CROUCH ((marrow_posture){.crouch = 1, .relax = 0.4f})
+#define MARROW_POSTURE_REACH ((marrow_posture){.raise = 1, .sway = -1, .twist = 1})
 
 /* A walk on the spot. `phase` goes from 0 to 1, which is 0 again. */
-marrow_stance marrow_stance_walking(float phase);
+marrow_posture marrow_posture_walking(float phase);
 
 /* Fills `turns`, one for each joint, as marrow_pose_joints takes them. */
-void marrow_stance_turns(const marrow_skeleton *skeleton, const marrow_chains *chains,
-                         marrow_stance stance, quat *turns);
+void marrow_posture_turns(const marrow_skeleton *skeleton, const marrow_chains *chains,
+                          marrow_posture posture, quat *turns);
 
 #endif

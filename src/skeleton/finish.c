@@ -1,0 +1,108 @@
+#include "skeleton/proposal.h"
+
+#include <string.h>
+
+#define SHORTEST_BONE 0.008f
+
+static void pull_inside(const marrow_volume *volume, marrow_proposal *proposal)
+{
+    for (int j = 0; j < proposal->joint_count; j++) {
+        marrow_proposed_joint *joint = &proposal->joints[j];
+        if (marrow_volume_contains(volume, joint->position))
+            continue;
+        vec3 inside = volume->centres[marrow_volume_nearest(volume, joint->position)];
+        if (!proposal->mirrored || (joint->side ? inside.x > 0 : fabsf(inside.x) < volume->grid.spacing / 2))
+            joint->position = inside;
+    }
+}
+
+/* A joint on top of its parent would move nothing of its own. Its children go to the parent. */
+static marrow_status prune(marrow_arena *arena, marrow_proposal *proposal)
+{
+    int *numbers, kept = 0;
+    MARROW_ALLOCATE(arena, numbers, proposal->joint_count);
+    for (int j = 0; j < proposal->joint_count; j++) {
+        marrow_proposed_joint joint = proposal->joints[j];
+        if (joint.parent >= 0) {
+            numbers[j] = joint.parent = numbers[joint.parent];
+            const marrow_proposed_joint *parent = &proposal->joints[joint.parent];
+            if (parent->side == joint.side && vec3_distance(joint.position, parent->position) < SHORTEST_BONE)
+                continue;
+        }
+        numbers[j] = kept;
+        proposal->joints[kept++] = joint;
+    }
+    proposal->joint_count = kept;
+    return MARROW_OK;
+}
+
+static marrow_status add_right_side(marrow_arena *arena, marrow_proposal *proposal)
+{
+    int count = proposal->joint_count, *twins;
+    MARROW_ALLOCATE(arena, twins, count);
+    MARROW_RESERVE(arena, proposal->joints, 2 * count);
+    for (int j = 0; j < count; j++) {
+        marrow_proposed_joint *joint = &proposal->joints[j];
+        twins[j] = j;
+        if (!joint->side) {
+            joint->position.x = joint->aim.x = 0;
+            continue;
+        }
+        twins[j] = proposal->joint_count++;
+        marrow_proposed_joint *twin = &proposal->joints[twins[j]];
+        *twin = *joint;
+        twin->parent = twins[joint->parent];
+        twin->side = -1;
+        twin->position.x = -joint->position.x;
+        twin->aim.x = -joint->aim.x;
+    }
+    return MARROW_OK;
+}
+
+/* +Y along the bone and +Z forward, or up for a bone that lies along Z. */
+static quat orient(const marrow_proposed_joint *joint)
+{
+    vec3 y = vec3_normalize(vec3_sub(joint->aim, joint->position));
+    if (vec3_length(y) == 0)
+        return QUAT_IDENTITY;
+    vec3 hint = fabsf(y.z) < 0.75f ? VEC3(0, 0, 1) : VEC3(0, 1, 0);
+    vec3 x = vec3_normalize(vec3_cross(y, hint));
+    return quat_from_axes(x, y, vec3_cross(x, y));
+}
+
+static marrow_status name_joint(marrow_arena *arena, const marrow_proposed_joint *joint, marrow_skeleton *skeleton, int number)
+{
+    const char *suffix = joint->side > 0 ? "_l" : joint->side < 0 ? "_r" : "";
+    MARROW_FORMAT(arena, skeleton->names[number], "%s%s", joint->name, suffix);
+    for (int earlier = 0, copy = 1; earlier < number; earlier++) {
+        if (strcmp(skeleton->names[earlier], skeleton->names[number]) == 0) {
+            MARROW_FORMAT(arena, skeleton->names[number], "%s_%d%s", joint->name, ++copy, suffix);
+            earlier = -1;
+        }
+    }
+    return MARROW_OK;
+}
+
+marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *shape, marrow_proposal *proposal, bool add_root, marrow_skeleton *skeleton)
+{
+    pull_inside(&shape->volume, proposal);
+    MARROW_TRY(prune(arena, proposal));
+    if (proposal->mirrored)
+        MARROW_TRY(add_right_side(arena, proposal));
+
+    int first = add_root ? 1 : 0;
+    MARROW_TRY(marrow_skeleton_allocate(arena, first + proposal->joint_count, skeleton));
+    if (add_root) {
+        skeleton->names[0] = "root";
+        skeleton->positions[0] = proposal->joints[0].position;
+        skeleton->positions[0].y = shape->bounds.low.y;
+    }
+    for (int j = 0; j < proposal->joint_count; j++) {
+        const marrow_proposed_joint *joint = &proposal->joints[j];
+        skeleton->parents[first + j] = first + joint->parent;
+        skeleton->positions[first + j] = joint->position;
+        skeleton->rotations[first + j] = orient(joint);
+        MARROW_TRY(name_joint(arena, joint, skeleton, first + j));
+    }
+    return MARROW_OK;
+}

@@ -10,18 +10,21 @@ void marrow_pose_joints(const marrow_skeleton *skeleton, const quat *turns, simi
     }
 }
 
-void marrow_pose_vertices(const marrow_skin *skin, const similarity *moves, const vec3 *rest,
-                          vec3 *posed)
+vec3 marrow_pose_vertex(const marrow_skin *skin, const similarity *moves, int vertex, vec3 rest)
 {
-    size_t slot = 0;
-    for (int v = 0; v < skin->vertex_count; v++) {
-        vec3 point = rest[v];
-        for (int i = 0; i < skin->influences; i++, slot++) {
-            if (skin->weights[slot] > 0) {
-                vec3 moved = similarity_apply(moves[skin->joints[slot]], rest[v]);
-                point = vec3_add_scaled(point, vec3_sub(moved, rest[v]), skin->weights[slot]);
-            }
+    vec3 point = rest;
+    size_t slot = (size_t)vertex * (size_t)skin->influences;
+    for (int i = 0; i < skin->influences; i++, slot++) {
+        if (skin->weights[slot] > 0) {
+            vec3 moved = similarity_apply(moves[skin->joints[slot]], rest);
+            point = vec3_add_scaled(point, vec3_sub(moved, rest), skin->weights[slot]);
         }
-        posed[v] = point;
     }
+    return point;
+}
+
+void marrow_pose_vertices(const marrow_skin *skin, const similarity *moves, const vec3 *rest, vec3 *posed)
+{
+    for (int v = 0; v < skin->vertex_count; v++)
+        posed[v] = marrow_pose_vertex(skin, moves, v, rest[v]);
 }

@@ -1,11 +1,23 @@
 #include "rig/rig.h"
 
+#include <string.h>
+
 box3 marrow_mesh_bounds(const marrow_mesh *mesh)
 {
     box3 bounds = BOX3_EMPTY;
     for (int v = 0; v < mesh->vertex_count; v++)
         bounds = box3_include(bounds, mesh->positions[v]);
     return bounds;
+}
+
+box3 marrow_mesh_surface_bounds(const marrow_mesh *mesh)
+{
+    box3 bounds = BOX3_EMPTY;
+    for (int t = 0; t < mesh->triangle_count; t++) {
+        for (int k = 0; k < 3; k++)
+            bounds = box3_include(bounds, marrow_mesh_corner(mesh, t, k));
+    }
+    return mesh->triangle_count ? bounds : marrow_mesh_bounds(mesh);
 }
 
 marrow_status marrow_skeleton_allocate(marrow_arena *arena, int joint_count,
@@ -67,14 +79,54 @@ void marrow_skin_add(marrow_skin *skin, int vertex, int joint, float weight)
     weights[slot] = weight;
 }
 
+float marrow_skin_total(const marrow_skin *skin, int vertex)
+{
+    float total = 0;
+    for (int slot = 0; slot < skin->influences; slot++)
+        total += skin->weights[(size_t)vertex * (size_t)skin->influences + slot];
+    return total;
+}
+
 bool marrow_skin_normalize(marrow_skin *skin, int vertex)
 {
-    float *weights = skin->weights + (size_t)vertex * (size_t)skin->influences, total = 0;
-    for (int slot = 0; slot < skin->influences; slot++)
-        total += weights[slot];
+    float total = marrow_skin_total(skin, vertex);
     if (!(total > 0))
         return false;
     for (int slot = 0; slot < skin->influences; slot++)
-        weights[slot] /= total;
+        skin->weights[(size_t)vertex * (size_t)skin->influences + slot] /= total;
     return true;
+}
+
+marrow_status marrow_rig_select(marrow_arena *arena, const marrow_rig *rig, const bool *keep, marrow_rig *selected)
+{
+    const marrow_rig all = *rig;
+    size_t slots = (size_t)all.skin.influences;
+    uint32_t *numbers, count = 0;
+    MARROW_ALLOCATE(arena, numbers, all.mesh.vertex_count);
+    for (int v = 0; v < all.mesh.vertex_count; v++) {
+        numbers[v] = count;
+        count += keep[v];
+    }
+    *selected = all;
+    marrow_mesh *mesh = &selected->mesh;
+    if (count == (uint32_t)mesh->vertex_count)
+        return MARROW_OK;
+    *mesh = (marrow_mesh){.vertex_count = (int)count};
+    MARROW_ALLOCATE(arena, mesh->positions, count);
+    MARROW_ALLOCATE(arena, mesh->triangles, all.mesh.triangle_count);
+    MARROW_TRY(marrow_skin_allocate(arena, (int)count, all.skin.influences, &selected->skin));
+    for (int v = 0; v < all.mesh.vertex_count; v++) {
+        if (!keep[v])
+            continue;
+        mesh->positions[numbers[v]] = all.mesh.positions[v];
+        memcpy(selected->skin.joints + numbers[v] * slots, all.skin.joints + v * slots, slots * sizeof *all.skin.joints);
+        memcpy(selected->skin.weights + numbers[v] * slots, all.skin.weights + v * slots, slots * sizeof *all.skin.weights);
+    }
+    for (int t = 0; t < all.mesh.triangle_count; t++) {
+        const uint32_t *corners = all.mesh.triangles[t];
+        for (int k = 0; k < 3; k++)
+            mesh->triangles[mesh->triangle_count][k] = numbers[corners[k]];
+        mesh->triangle_count += keep[corners[0]] && keep[corners[1]] && keep[corners[2]];
+    }
+    return MARROW_OK;
 }

@@ -41,6 +41,9 @@ typedef struct marrow_rig {
 
 box3 marrow_mesh_bounds(const marrow_mesh *mesh);
 
+/* Over the vertices of triangles, if there are any: scans carry stray points. */
+box3 marrow_mesh_surface_bounds(const marrow_mesh *mesh);
+
 static inline vec3 marrow_mesh_corner(const marrow_mesh *mesh, int triangle, int corner)
 {
     return mesh->positions[mesh->triangles[triangle][corner]];
@@ -78,7 +81,13 @@ marrow_status marrow_skin_allocate(marrow_arena *arena, int vertex_count, int in
  * full, the weakest drops out. */
 void marrow_skin_add(marrow_skin *skin, int vertex, int joint, float weight);
 
+/* The sum of a vertex's weights. */
+float marrow_skin_total(const marrow_skin *skin, int vertex);
+
 /* Scales a vertex's weights to sum to 1. Returns false if it has none. */
 bool marrow_skin_normalize(marrow_skin *skin, int vertex);
+
+/* Only the vertices in `keep` of a rig with weights, and the triangles among them. It may share arrays with `rig`, or be it. */
+marrow_status marrow_rig_select(marrow_arena *arena, const marrow_rig *rig, const bool *keep, marrow_rig *selected);
 
 #endif

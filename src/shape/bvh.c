@@ -66,10 +66,22 @@ static box3 build_node(bvh_builder *builder, int index, int begin, int end, int 
     return node.bounds;
 }
 
+static marrow_status make_point_triangles(marrow_arena *arena, marrow_mesh *cloud)
+{
+    cloud->triangle_count = cloud->vertex_count;
+    MARROW_ALLOCATE(arena, cloud->triangles, cloud->triangle_count);
+    for (int t = 0; t < cloud->triangle_count; t++)
+        cloud->triangles[t][0] = cloud->triangles[t][1] = cloud->triangles[t][2] = (uint32_t)t;
+    return MARROW_OK;
+}
+
 marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, const int *parts,
                                marrow_bvh *bvh)
 {
     *bvh = (marrow_bvh){.mesh = *mesh, .parts = parts};
+    if (!mesh->triangle_count)
+        MARROW_TRY(make_point_triangles(arena, &bvh->mesh));
+    mesh = &bvh->mesh;
     bvh_builder builder = {.bvh = bvh, .node_count = 1};
     MARROW_ALLOCATE(arena, bvh->nodes, 2 * (size_t)mesh->triangle_count);
     MARROW_ALLOCATE(arena, bvh->order, mesh->triangle_count);

@@ -30,7 +30,7 @@ typedef struct marrow_part_filter {
 
 #define MARROW_ALL_PARTS ((marrow_part_filter){MARROW_ANY_PART, 0})
 
-/* The mesh has at least one triangle. */
+/* The mesh has a vertex. Each point of a cloud becomes a triangle with no area. */
 marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, const int *parts,
                                marrow_bvh *bvh);
 

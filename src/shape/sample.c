@@ -17,6 +17,8 @@ marrow_status marrow_sample_surface(marrow_arena *arena, const marrow_bvh *bvh, 
     for (int i = 0; i < count; i++) {
         while (taken < mesh->triangle_count && passed <= total * (i + 0.5) / count)
             passed += marrow_mesh_area(mesh, bvh->order[taken++]);
+        if (total == 0)
+            taken = 1 + (int)((int64_t)i * mesh->triangle_count / count);
         int triangle = bvh->order[int_max(taken - 1, 0)];
         float root = sqrtf(marrow_random_range(&random, 0, 1)),
               side = marrow_random_range(&random, 0, 1);

@@ -18,24 +18,13 @@ typedef struct part_size {
     int part;
 } part_size;
 
-/* Over the vertices of triangles, if there are any: scans carry stray points. */
-static box3 surface_bounds(const marrow_mesh *mesh)
-{
-    box3 bounds = BOX3_EMPTY;
-    for (int t = 0; t < mesh->triangle_count; t++) {
-        for (int k = 0; k < 3; k++)
-            bounds = box3_include(bounds, marrow_mesh_corner(mesh, t, k));
-    }
-    return mesh->triangle_count ? bounds : marrow_mesh_bounds(mesh);
-}
-
 static marrow_status weld_to_unit_size(marrow_arena *arena, const marrow_mesh *mesh,
                                        marrow_shape *shape, marrow_error *error)
 {
     if (!mesh->vertex_count)
         return marrow_fail(error, MARROW_BAD_INPUT,
                            "it has no geometry; export it again with its meshes");
-    box3 bounds = surface_bounds(mesh);
+    box3 bounds = marrow_mesh_surface_bounds(mesh);
     float size = box3_longest_side(bounds);
     if (!(size > 1e-12f && size < 1e12f))
         return marrow_fail(error, MARROW_BAD_INPUT,

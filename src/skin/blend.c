@@ -62,11 +62,8 @@ bool marrow_blend_onto(const marrow_mesh *mesh, const marrow_skin *from, marrow_
 void marrow_copy_weights(const marrow_skin *from, int from_vertex, marrow_skin *to, int vertex)
 {
     size_t first = (size_t)from_vertex * (size_t)from->influences;
-    float total = 0;
     for (int i = 0; i < from->influences; i++)
         marrow_skin_add(to, vertex, from->joints[first + i], from->weights[first + i]);
-    for (int i = 0; i < to->influences; i++)
-        total += to->weights[(size_t)vertex * (size_t)to->influences + i];
-    if (fabsf(total - 1) > 1e-6f)
+    if (fabsf(marrow_skin_total(to, vertex) - 1) > 1e-6f)
         marrow_skin_normalize(to, vertex);
 }

@@ -1,9 +1,7 @@
 #include "pipeline/frame.h"
 
 #include "asset/asset.h"
-#include "shape/shape.h"
-
-#define FRAME_TRIANGLES 50000
+#include "pipeline/stage.h"
 
 marrow_status marrow_stance_of(const marrow_asset *asset, marrow_axis up, marrow_axis forward,
                                marrow_stance *stance, marrow_error *error)
@@ -28,7 +26,7 @@ marrow_status marrow_settle_frame(marrow_context *context, const marrow_asset *a
     marrow_arena scratch = {0};
     marrow_shape shape;
     marrow_status status =
-        marrow_shape_prepare_surface(&scratch, mesh, stance, FRAME_TRIANGLES, &shape, NULL);
+        marrow_shape_prepare_surface(&scratch, mesh, stance, MARROW_DEFAULT_FACES, &shape, NULL);
     marrow_arena_release(&scratch);
     /* With no surface to judge by, the stated axes stand. */
     *upright = status == MARROW_OK ? shape.from_world.rotation : marrow_stated_frame(stance);

@@ -83,26 +83,20 @@ static marrow_status name_joint(marrow_arena *arena, const marrow_proposed_joint
     return MARROW_OK;
 }
 
-marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *shape, marrow_proposal *proposal, bool add_root, marrow_skeleton *skeleton)
+marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *shape, marrow_proposal *proposal, marrow_skeleton *skeleton)
 {
     pull_inside(&shape->volume, proposal);
     MARROW_TRY(prune(arena, proposal));
     if (proposal->mirrored)
         MARROW_TRY(add_right_side(arena, proposal));
 
-    int first = add_root ? 1 : 0;
-    MARROW_TRY(marrow_skeleton_allocate(arena, first + proposal->joint_count, skeleton));
-    if (add_root) {
-        skeleton->names[0] = "root";
-        skeleton->positions[0] = proposal->joints[0].position;
-        skeleton->positions[0].y = shape->bounds.low.y;
-    }
+    MARROW_TRY(marrow_skeleton_allocate(arena, proposal->joint_count, skeleton));
     for (int j = 0; j < proposal->joint_count; j++) {
         const marrow_proposed_joint *joint = &proposal->joints[j];
-        skeleton->parents[first + j] = first + joint->parent;
-        skeleton->positions[first + j] = joint->position;
-        skeleton->rotations[first + j] = orient(joint);
-        MARROW_TRY(name_joint(arena, joint, skeleton, first + j));
+        skeleton->parents[j] = joint->parent;
+        skeleton->positions[j] = joint->position;
+        skeleton->rotations[j] = orient(joint);
+        MARROW_TRY(name_joint(arena, joint, skeleton, j));
     }
     return MARROW_OK;
 }

@@ -20,7 +20,7 @@ typedef struct marrow_proposal {
 } marrow_proposal;
 
 /* Pulls the joints inside, mirrors them, drops those that would move nothing, and gives each a unique
- * name and axes with +Y along its bone. `add_root` puts a joint on the floor under them. */
-marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *shape, marrow_proposal *proposal, bool add_root, marrow_skeleton *skeleton);
+ * name and axes with +Y along its bone. */
+marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *shape, marrow_proposal *proposal, marrow_skeleton *skeleton);
 
 #endif

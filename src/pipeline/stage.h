@@ -1,0 +1,23 @@
+/* What every stage starts with. */
+#ifndef MARROW_PIPELINE_STAGE_H
+#define MARROW_PIPELINE_STAGE_H
+
+#include "shape/shape.h"
+
+#define MARROW_DEFAULT_FACES 50000
+
+typedef struct marrow_stage {
+    marrow_context *context;
+    marrow_arena arena;
+    marrow_asset *asset;
+    const marrow_asset *other; /* The skeleton or the rig that the stage was given, or NULL. */
+    marrow_rig_options options;
+    marrow_stance stance;
+    marrow_rig rig; /* The asset as the stage found it; its mesh has a vertex. */
+    marrow_error *error;
+} marrow_stage;
+
+/* Checks the arguments, fills a marrow_stage, runs `body` on it and names the file in any error. */
+marrow_status marrow_stage_run(marrow_context *context, marrow_asset *asset, const marrow_asset *other, const marrow_rig_options *options, marrow_status (*body)(marrow_stage *), marrow_error *error);
+
+#endif

@@ -23,7 +23,7 @@ static vec3 position(const poser *p, int k)
     return p->skeleton->positions[p->chain->joints[k]];
 }
 
-/* From the chain's joint k to the next. A leaf may still move skin, so it gets a short bone. */
+/* From the chain's joint k to the next. A leaf gets a short bone that carries straight on. */
 static vec3 bone(const poser *p, int k)
 {
     if (k + 1 < p->chain->count)
@@ -194,11 +194,12 @@ static void pose_axial(const poser *p, const marrow_chains *chains)
     int first = first_free_joint(p, chains);
     vec3 along = vec3_normalize(vec3_sub(position(p, p->chain->count - 1), position(p, 0)));
     float upright = float_max(along.y, 0) * along.y, behind = float_max(-along.z, 0);
-    curve(p, first, LEFT, (45 - 28 * upright + 30 * behind) * s->sway);
+    float supple = chains->leg_count ? 1 : 1.7f; /* A fish or a snake has little else to show. */
+    curve(p, first, LEFT, float_min(supple * (45 - 25 * upright + 30 * behind), 100) * s->sway);
 
     /* Bowing or twisting between two pairs of legs would take one pair off the floor. */
     first = int_max(first, last_leg_joint(p, chains) + 1);
-    curve(p, first, vec3_normalize(VEC3(0, -along.z, along.y)), 30 * s->crouch);
+    curve(p, first, vec3_normalize(VEC3(0, -along.z, along.y)), 30 * supple * supple * s->crouch);
     float length = length_from(p, first);
     float twist = 35 * s->twist + 14 * upright * s->stride;
     for (int k = first; k < p->chain->count; k++)
@@ -233,7 +234,7 @@ void marrow_posture_turns(const marrow_skeleton *skeleton, const marrow_chains *
             pose_wing(&p);
             break;
         case MARROW_CHAIN_TWIG:
-            curve(&p, 0, UP, 8 * posture.flap - 45 * posture.crouch);
+            curve(&p, 0, UP, 12 * posture.flap + 20 * posture.raise - 45 * posture.crouch);
             break;
         }
     }

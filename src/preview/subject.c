@@ -26,6 +26,8 @@ static marrow_status normalise(marrow_arena *arena, const marrow_rig *rig, quat 
     vec3 centre = quat_rotate(back, box3_centre(bounds));
     marrow_rig *rest = &subject->rest;
     *rest = *rig;
+    if (!rig->skeleton.joint_count)
+        rest->skin = (marrow_skin){0};
     MARROW_ALLOCATE(arena, rest->mesh.positions, rig->mesh.vertex_count);
     MARROW_ALLOCATE(arena, rest->skeleton.positions, rig->skeleton.joint_count);
     /* Centred first, which keeps the detail of a small model that is far from the origin. */
@@ -35,6 +37,42 @@ static marrow_status normalise(marrow_arena *arena, const marrow_rig *rig, quat 
     for (int j = 0; j < rig->skeleton.joint_count; j++)
         rest->skeleton.positions[j] =
             similarity_apply(place, vec3_sub(rig->skeleton.positions[j], centre));
+    return MARROW_OK;
+}
+
+/* Many skeletons end a limb at its last bone's start. Each such leaf gets a child on the far side
+ * of the skin that it moves, which says where that bone points. */
+static marrow_status add_tips(marrow_arena *arena, const marrow_rig *rig, marrow_skeleton *tipped)
+{
+    const marrow_skeleton *skeleton = &rig->skeleton;
+    const marrow_skin *skin = &rig->skin;
+    struct {
+        vec3 centre;
+        float weight;
+        bool has_child;
+    } * flesh;
+    MARROW_ALLOCATE(arena, flesh, skeleton->joint_count);
+    for (size_t slot = 0; slot < (size_t)skin->vertex_count * (size_t)skin->influences; slot++) {
+        int j = skin->joints[slot];
+        if (skin->weights[slot] > 0.3f) {
+            flesh[j].weight++;
+            flesh[j].centre = vec3_lerp(
+                flesh[j].centre, rig->mesh.positions[slot / skin->influences], 1 / flesh[j].weight);
+        }
+    }
+    MARROW_TRY(marrow_skeleton_allocate(arena, 2 * skeleton->joint_count, tipped));
+    tipped->joint_count = skeleton->joint_count;
+    for (int j = skeleton->joint_count - 1; j >= 0; j--) {
+        tipped->parents[j] = skeleton->parents[j];
+        tipped->positions[j] = skeleton->positions[j];
+        if (skeleton->parents[j] >= 0)
+            flesh[skeleton->parents[j]].has_child = true;
+        if (!flesh[j].has_child && flesh[j].weight > 0) {
+            tipped->parents[tipped->joint_count] = j;
+            tipped->positions[tipped->joint_count++] =
+                vec3_lerp(skeleton->positions[j], flesh[j].centre, 1.6f);
+        }
+    }
     return MARROW_OK;
 }
 
@@ -53,8 +91,9 @@ marrow_status marrow_subject_create(marrow_arena *arena, const marrow_rig *rig, 
     *subject = (marrow_subject){.colours = colours};
     MARROW_TRY(normalise(arena, rig, upright, subject));
     const marrow_rig *rest = &subject->rest;
-    MARROW_TRY(marrow_chains_find(arena, &rest->skeleton, &subject->chains));
-    if (rest->skin.vertex_count && rest->skeleton.joint_count) {
+    MARROW_TRY(add_tips(arena, rest, &subject->tipped));
+    MARROW_TRY(marrow_chains_find(arena, &subject->tipped, &subject->chains));
+    if (rest->skin.vertex_count) {
         vec3 *weight_colours;
         MARROW_TRY(marrow_weight_colours(arena, rest, &weight_colours));
         subject->weight_colours = weight_colours;
@@ -66,7 +105,7 @@ marrow_status marrow_subject_create(marrow_arena *arena, const marrow_rig *rig, 
         return MARROW_OK;
     MARROW_ALLOCATE(arena, subject->mesh.positions, rest->mesh.vertex_count);
     MARROW_ALLOCATE(arena, subject->skeleton.positions, rest->skeleton.joint_count);
-    MARROW_ALLOCATE(arena, subject->turns, rest->skeleton.joint_count);
+    MARROW_ALLOCATE(arena, subject->turns, subject->tipped.joint_count);
     MARROW_ALLOCATE(arena, subject->moves, rest->skeleton.joint_count);
     marrow_subject_pose(NULL, subject, (marrow_posture){0});
     return MARROW_OK;
@@ -93,7 +132,7 @@ void marrow_subject_pose(marrow_context *context, marrow_subject *subject, marro
     if (!marrow_subject_can_move(subject))
         return;
     const marrow_skeleton *rest = &subject->rest.skeleton;
-    marrow_posture_turns(rest, &subject->chains, posture, subject->turns);
+    marrow_posture_turns(&subject->tipped, &subject->chains, posture, subject->turns);
     marrow_pose_joints(rest, subject->turns, subject->moves);
     for (int j = 0; j < rest->joint_count; j++)
         subject->skeleton.positions[j] = similarity_apply(subject->moves[j], rest->positions[j]);

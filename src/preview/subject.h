@@ -9,8 +9,9 @@ typedef struct marrow_subject {
     marrow_rig rest;            /* Upright, centred, and one unit along its longest side. */
     const vec3 *colours;        /* Its own, or NULL. */
     const vec3 *weight_colours; /* NULL when it has no weights. */
-    marrow_chains chains;
-    float yaw, pitch; /* Of the three-quarter view that shows most of it. */
+    marrow_skeleton tipped;     /* The rest skeleton, followed by a tip for each weighted leaf. */
+    marrow_chains chains;       /* Of `tipped`. */
+    float yaw, pitch;           /* Of the three-quarter view that shows most of it. */
     float rest_floor;
 
     /* In the latest pose. */

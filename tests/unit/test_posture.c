@@ -169,6 +169,24 @@ static void a_long_chain_bends_without_curling_up(void **state)
     }
 }
 
+static void a_limb_of_one_joint_swings_too(void **state)
+{
+    marrow_arena *arena = &((cast *)*state)->arena;
+    vec3 points[] = {VEC3(0, 2, 0), VEC3(0.2f, 0.3f, 0), VEC3(-0.2f, 0.3f, 0)};
+    marrow_rig rig = {.mesh = {3, 0, points, NULL}};
+    assert_int_equal(marrow_skeleton_allocate(arena, 3, &rig.skeleton), MARROW_OK);
+    assert_int_equal(marrow_skin_allocate(arena, 3, 1, &rig.skin), MARROW_OK);
+    for (int j = 0; j < 3; j++) {
+        rig.skeleton.parents[j] = j ? 0 : -1;
+        rig.skeleton.positions[j] = VEC3(points[j].x, 1, 0);
+        marrow_skin_add(&rig.skin, j, j, 1);
+    }
+    marrow_subject subject;
+    assert_int_equal(marrow_subject_create(arena, &rig, NULL, QUAT_IDENTITY, &subject), MARROW_OK);
+    marrow_subject_pose(NULL, &subject, (marrow_posture){.stride = 1});
+    assert_true(subject.mesh.positions[1].z > 0.1f && subject.mesh.positions[2].z < -0.1f);
+}
+
 /* Joints sit on a coarse lattice, so many coincide or line up with an axis. */
 static void any_forest_keeps_its_bone_lengths(void **state)
 {
@@ -202,6 +220,7 @@ int main(void)
         cmocka_unit_test(limbs_swing_by_turns),
         cmocka_unit_test(the_walk_has_no_jump_even_where_it_loops),
         cmocka_unit_test(a_long_chain_bends_without_curling_up),
+        cmocka_unit_test(a_limb_of_one_joint_swings_too),
         cmocka_unit_test(any_forest_keeps_its_bone_lengths),
     };
     return cmocka_run_group_tests(tests, make_cast, free_cast);

@@ -21,23 +21,42 @@ static void measure(survey *s)
     }
 }
 
+static bool has_mirrored_sibling(const marrow_skeleton *skeleton, int joint, float tolerance)
+{
+    vec3 image = skeleton->positions[joint];
+    image.x = 2 * skeleton->positions[0].x - image.x;
+    for (int other = 0; other < skeleton->joint_count; other++) {
+        if (skeleton->parents[other] == skeleton->parents[joint] &&
+            vec3_distance(skeleton->positions[other], image) < tolerance)
+            return true;
+    }
+    return false;
+}
+
+/* For a joint whose parent is on the centre. A leaning spine or a curved tail drifts sideways; a
+ * limb sets out that way, or is one of a pair. */
+static int find_side(const survey *s, int joint)
+{
+    const marrow_skeleton *skeleton = s->skeleton;
+    vec3 own = skeleton->positions[joint];
+    vec3 step = vec3_sub(own, skeleton->positions[int_max(skeleton->parents[joint], 0)]);
+    float tolerance = 0.012f * box3_longest_side(s->bounds);
+    if (fabsf(own.x - skeleton->positions[0].x) <= tolerance)
+        return 0;
+    if (fabsf(step.x) <= 0.25f * vec3_length(step) &&
+        !has_mirrored_sibling(skeleton, joint, tolerance))
+        return 0;
+    return step.x > 0 ? 1 : -1;
+}
+
 /* A chain keeps to the centre while it can, so a spine never carries on into an arm. */
 static void find_sides_and_heirs(survey *s, int *sides)
 {
     const marrow_skeleton *skeleton = s->skeleton;
-    float tolerance = 0.012f * box3_longest_side(s->bounds);
     for (int j = 0; j < skeleton->joint_count; j++) {
         int parent = skeleton->parents[j];
         s->heirs[j] = -1;
-        if (parent >= 0 && sides[parent]) {
-            sides[j] = sides[parent];
-        } else {
-            vec3 step = vec3_sub(skeleton->positions[j], skeleton->positions[int_max(parent, 0)]);
-            float offset = skeleton->positions[j].x - skeleton->positions[0].x;
-            /* A leaning spine or a curved tail drifts sideways; a limb sets out that way. */
-            if (fabsf(offset) > tolerance && fabsf(step.x) > 0.25f * vec3_length(step))
-                sides[j] = step.x > 0 ? 1 : -1;
-        }
+        sides[j] = parent >= 0 && sides[parent] ? sides[parent] : find_side(s, j);
         if (parent < 0 || sides[j] != sides[parent])
             continue;
         if (s->heirs[parent] < 0 || s->reaches[j] > 1.001f * s->reaches[s->heirs[parent]])

@@ -3,8 +3,6 @@
 
 #include "core/text.h"
 
-__attribute__((weak)) const char *marrow_asset_file(const marrow_asset *asset, size_t index);
-
 typedef struct job {
     marrow_session *session;
     marrow_plan plan;
@@ -19,7 +17,7 @@ static marrow_status load(job *work, const char *path, marrow_asset **asset)
 {
     marrow_session *session = work->session;
     MARROW_TRY(marrow_session_load(session, path, asset == &work->asset, asset));
-    for (size_t i = 1; marrow_asset_file && marrow_asset_file(*asset, i); i++)
+    for (size_t i = 1; marrow_asset_file(*asset, i); i++)
         marrow_strings_add(&session->arena, &work->plan.inputs,
                            marrow_string(&session->arena, "%s", marrow_asset_file(*asset, i)));
     return MARROW_OK;

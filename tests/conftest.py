@@ -37,17 +37,28 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def examples(marrow, tmp_path_factory):
-    """The generated creatures, as {name: path of its .glb}. Do not change them."""
-    folder = tmp_path_factory.mktemp("examples")
-    subprocess.run([marrow.build / "examples" / "creatures", folder], check=True)
-    return {path.stem: path for path in sorted(folder.glob("*.glb"))}
+def examples():
+    """The creatures in examples/, as {name: path of its .glb}. Do not change them."""
+    return {path.stem: path for path in sorted((REPOSITORY / "examples").glob("*.glb"))}
 
 
 @pytest.fixture
 def figure(tmp_path):
     """A small blocky person, 1.8 m tall, as figure.glb in the test's own folder."""
     return write_glb(tmp_path / "figure.glb", *shapes.person())
+
+
+@pytest.fixture(scope="session")
+def rigged_bytes(marrow, tmp_path_factory):
+    model = write_glb(tmp_path_factory.mktemp("rigged") / "figure.glb", *shapes.person())
+    return Path(marrow.json("rig", model)["output"]).read_bytes()
+
+
+@pytest.fixture
+def rigged(tmp_path, rigged_bytes):
+    """The figure after `marrow rig`, as rigged.glb in the test's own folder."""
+    (tmp_path / "rigged.glb").write_bytes(rigged_bytes)
+    return tmp_path / "rigged.glb"
 
 
 @pytest.fixture(scope="session")

@@ -17,6 +17,11 @@ SANITIZER_SETTINGS = {
 }
 
 
+def snapshot(folder):
+    """Every name in and under a folder, with the bytes of each file."""
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
 @dataclass
 class Command:
     path: Path

@@ -1,6 +1,8 @@
 """Small closed meshes made of cubes, as (vertices, faces), with Y up and facing +Z."""
 
 import itertools
+import struct
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -44,3 +46,14 @@ def write_obj(path, vertices, faces):
     lines += [f"f {a} {b} {c}" for a, b, c in np.asarray(faces) + 1]
     Path(path).write_text("\n".join(lines) + "\n")
     return Path(path)
+
+
+def png(colour=(200, 80, 40)):
+    """A texture of one pixel."""
+    chunks = [
+        b"IHDR" + struct.pack(">IIBBBBB", 1, 1, 8, 2, 0, 0, 0),
+        b"IDAT" + zlib.compress(bytes([0, *colour])),
+        b"IEND",
+    ]
+    framed = (struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)

@@ -1,0 +1,121 @@
+"""The command line itself: help, mistakes, exit codes and doctor."""
+
+import re
+
+import pytest
+
+from command import REPOSITORY
+
+COMMANDS = ["rig", "skeleton", "skin", "merge", "inspect", "preview", "doctor"]
+
+
+def flags_in(text):
+    return set(re.findall(r"--[a-z][a-z-]*", text))
+
+
+def test_version_is_the_headers(marrow):
+    header = (REPOSITORY / "include/marrow.h").read_text()
+    version = ".".join(re.findall(r"#define MARROW_VERSION_\w+ (\d+)", header))
+    assert marrow("--version").stdout == f"marrow {version}\n"
+    assert marrow.json("--version")["marrow"] == version
+
+
+def test_help_lists_every_command(marrow):
+    text = marrow("--help").stdout
+    assert all(f"\n  {command} " in text for command in COMMANDS)
+    assert marrow(code=2).stdout == text
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_is_short_and_help_all_is_longer(marrow, command):
+    short, full = marrow(command, "--help").stdout, marrow(command, "--help-all").stdout
+    assert f"Usage: marrow {command}" in short
+    assert marrow("help", command).stdout == short
+    assert len(short.splitlines()) <= 24
+    assert flags_in(short) < flags_in(full)
+
+
+def test_the_manual_covers_every_flag(marrow):
+    manual = flags_in((REPOSITORY / "docs/commands.md").read_text())
+    assert flags_in(marrow("--help-all").stdout) - manual == set()
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("skelton a.glb", "did you mean 'skeleton'"),
+        ("a.glb", "did you mean `marrow rig a.glb`"),
+        ("frobnicate", "unknown command"),
+        ("rig", "needs a model"),
+        ("rig a.glb b.glb", "name the output with -o"),
+        ("rig a.glb --hieght 2", "did you mean --height"),
+        ("rig a.glb --max", "did you mean --max-influences"),
+        ("rig a.glb -output b.glb", "did you mean --output"),
+        ("rig a.glb -o", "--output needs a value"),
+        ("rig a.glb -o --upright", "--output needs a value"),
+        ("rig a.glb --height=", "--height needs a value"),
+        ("rig a.glb --height 1,8", "not '1,8'"),
+        ("rig a.glb --height nan", "not 'nan'"),
+        ("rig a.glb --height -1", "not '-1'"),
+        ("rig a.glb --max-influences 9", "from 1 to 8"),
+        ("rig a.glb --max-influences 2.5", "whole number"),
+        ("rig a.glb --threads 1e30", "from 0 to 256"),
+        ("rig a.glb --up w", "one of auto +x -x"),
+        ("rig a.glb --up y --forward -y", "one axis"),
+        ("rig a.glb --engine fast", "one of auto geometric"),
+        ("rig a.glb --add-root=maybe", "true or false"),
+        ("rig a.glb --skeleton b.glb", "use it with `marrow skin`"),
+        ("rig a.glb --stage skeleton --skin-out b.glb", "--skin-out needs"),
+        ("inspect a.glb --upright", "not for `inspect`"),
+        ("merge --source a.glb", "--target"),
+        ("doctor a.glb", "takes no file"),
+    ],
+)
+def test_wrong_usage_exits_2_with_one_line(marrow, line, expected):
+    assert expected in marrow.refuses(*line.split(), code=2)
+
+
+def test_failures_are_json_too(marrow, tmp_path):
+    usage = marrow.json("rig", "--frobnicate", code=2)
+    assert (usage["version"], usage["ok"], usage["error"]["code"]) == (1, False, "usage")
+    missing = marrow.json("rig", tmp_path / "absent.glb", code=1)
+    assert (missing["command"], missing["error"]["code"]) == ("rig", "io_error")
+    assert "absent.glb" in missing["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--engine neural",
+        "--engine=unirig",
+        "--skin_task unirig",
+        "--skeleton-task configs/task/skeleton.yaml",
+    ],
+)
+def test_absent_engines_are_named(marrow, figure, flags):
+    assert "not in this version" in marrow.refuses("rig", figure, *flags.split())
+    assert list(figure.parent.iterdir()) == [figure]
+
+
+def test_doctor_rigs_a_test_shape(marrow):
+    report = marrow.json("doctor")
+    assert report["ok"] and report["self_test"]
+    assert report["engines"] == {"geometric": True, "neural": False, "unirig": False}
+    assert set(report["features"]) == {"assimp", "draco", "gif", "webp"}
+
+
+def test_doctor_fails_for_an_absent_engine(marrow):
+    done = marrow("doctor", "--engine", "neural", code=1)
+    assert "geometric engine" in done.stdout
+    assert "neural engine is not in this version" in done.stderr
+
+
+def test_a_name_that_looks_like_a_flag_can_follow_two_dashes(marrow, figure):
+    figure.rename(figure.with_name("--help.glb"))
+    marrow("skeleton", "--", "--help.glb", cwd=figure.parent)
+    assert figure.with_name("--help_skeleton.glb").exists()
+
+
+def test_a_result_that_cannot_be_printed_is_a_failure(marrow, figure):
+    with figure.open() as read_only:
+        assert "standard output" in marrow("--version", stdout=read_only, code=1).stderr

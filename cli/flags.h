@@ -28,10 +28,10 @@ typedef struct marrow_flag {
     const char *value_name; /* NULL for a switch. */
     const char *help;
     marrow_flag_kind kind;
+    char letter;
     size_t offset;     /* Of its field in marrow_request. */
     unsigned commands; /* A bit for each command that takes it. */
     unsigned traits;
-    char letter;
     const char *alias;
     double least, most;
     const marrow_choice *choices; /* Ends with a NULL name. */

@@ -90,9 +90,13 @@ static void print_joints_under(marrow_session *session, const json_object *joint
 static void print_animations(marrow_session *session, const json_object *animations)
 {
     marrow_console_line(&session->console, "Animations: %zu", marrow_result_length(animations));
-    for (size_t i = 0; i < marrow_result_length(animations); i++)
-        marrow_console_line(&session->console, "  %s",
-                            name_of(json_object_array_get_idx(animations, i)));
+    for (size_t i = 0; i < marrow_result_length(animations); i++) {
+        const json_object *clip = json_object_array_get_idx(animations, i);
+        marrow_console_line(&session->console, "  %s %.2f s, %lld channels",
+                            marrow_padded(&session->arena, name_of(clip), NAME_WIDTH),
+                            marrow_result_number(clip, "seconds"),
+                            marrow_result_count(clip, "channels"));
+    }
 }
 
 static void print_weights(marrow_console *console, const json_object *weights)

@@ -1,6 +1,8 @@
 /* Loading, creating and saving: picks the reader or writer by the file's suffix. */
 #include "asset/accessor.h"
+#include "asset/fbx/fbx.h"
 #include "asset/gltf/gltf.h"
+#include "asset/import/import.h"
 #include "asset/scene.h"
 #include "asset/select.h"
 #include "asset/skeleton_json.h"
@@ -14,15 +16,6 @@
 typedef marrow_status bytes_reader(marrow_context *context, marrow_asset *asset, marrow_bytes file,
                                    marrow_error *error);
 
-static marrow_status read_imported(marrow_context *context, marrow_asset *asset, marrow_bytes file,
-                                   marrow_error *error)
-{
-    (void)context;
-    (void)asset;
-    (void)file;
-    return marrow_fail(error, MARROW_UNSUPPORTED, "this build cannot read that format");
-}
-
 static const struct input_format {
     const char *suffix;
     bytes_reader *read;
@@ -30,9 +23,9 @@ static const struct input_format {
 } input_formats[] = {
     {".glb", marrow_gltf_read, true}, {".gltf", marrow_gltf_read, true},
     {".vrm", marrow_gltf_read, true}, {".json", marrow_skeleton_json_read, true},
-    {".fbx", read_imported, true},    {".dae", read_imported, true},
-    {".obj", read_imported, false},   {".ply", read_imported, false},
-    {".stl", read_imported, false},
+    {".fbx", marrow_import, true},    {".dae", marrow_import, true},
+    {".obj", marrow_import, false},   {".ply", marrow_import, false},
+    {".stl", marrow_import, false},
 };
 
 static const struct input_format *find_format(const char *path)
@@ -63,7 +56,7 @@ static marrow_status check_content(const struct input_format *format, marrow_byt
         return marrow_fail(error, MARROW_BAD_INPUT,
                            "it is a Git LFS pointer, not the model; run `git lfs pull`");
     if (starts_with(file, "\xFF\xFE") || starts_with(file, "\xFE\xFF")) {
-        if (format->read != read_imported)
+        if (format->read != marrow_import)
             return marrow_fail(error, MARROW_BAD_INPUT, "it is UTF-16 text; save it as UTF-8");
     }
     for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++) {
@@ -101,11 +94,9 @@ static marrow_status read_file(marrow_context *context, marrow_asset *asset,
     MARROW_TRY(marrow_os_file_map(asset->path, &file, error));
     asset->source_bytes = file.size;
     marrow_status status = check_content(format, file, error);
-    if (status == MARROW_OK && format->read != read_imported)
+    if (status == MARROW_OK)
         status = format->read(context, asset, file, error);
     marrow_os_file_unmap(file);
-    if (status == MARROW_OK && format->read == read_imported)
-        status = format->read(context, asset, file, error);
     return status;
 }
 
@@ -197,7 +188,6 @@ marrow_status marrow_asset_create(const float *positions, size_t vertex_count,
 static marrow_status save(marrow_context *context, const marrow_asset *asset, const char *path,
                           marrow_error *error)
 {
-    (void)context;
     const char *suffix = marrow_path_suffix(path);
     bool is_vrm = marrow_text_equal_fold(suffix, ".vrm");
     if (is_vrm)
@@ -206,6 +196,8 @@ static marrow_status save(marrow_context *context, const marrow_asset *asset, co
         return marrow_gltf_write_binary(asset, path, error);
     if (marrow_text_equal_fold(suffix, ".gltf"))
         return marrow_gltf_write_text(asset, path, error);
+    if (marrow_text_equal_fold(suffix, ".fbx"))
+        return marrow_fbx_write(context, asset, path, error);
     if (marrow_text_equal_fold(suffix, ".json"))
         return marrow_skeleton_json_write(asset, path, error);
     return marrow_fail(

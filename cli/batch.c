@@ -77,6 +77,7 @@ static marrow_status draw_outputs(const marrow_batch *batch)
         if (item->state != ITEM_FAILED && marrow_is_model_suffix(marrow_path_suffix(item->output)))
             marrow_strings_add(arena, &files, item->output);
     }
+    batch->session->checking = true;
     return marrow_batch_draw_sheets(
         batch, &files, marrow_path_join(arena, batch->folder, MARROW_SHEET_STEM ".png"));
 }
@@ -106,7 +107,7 @@ static void sweep(const marrow_batch *batch)
     json_object_put(swept);
 }
 
-/* The report comes first: it must not depend on a picture. */
+/* The report comes first: it must not depend on a picture, or on who reads standard output. */
 static marrow_status write_summaries(const marrow_batch *batch)
 {
     marrow_session *session = batch->session;
@@ -115,8 +116,10 @@ static marrow_status write_summaries(const marrow_batch *batch)
     MARROW_TRY(marrow_output_write_text(session, path,
                                         marrow_result_format(&session->arena, session->result)));
     marrow_result_set_text(session->result, "report", path);
-    if (!session->request.quiet)
+    if (!session->request.quiet) {
+        marrow_batch_print_table(batch);
         marrow_console_line(&session->console, "Report: %s", path);
+    }
     return marrow_interrupted() ? MARROW_OK : draw_outputs(batch);
 }
 
@@ -162,10 +165,10 @@ static marrow_status run(marrow_batch *batch)
         MARROW_TRY(marrow_batch_work(batch));
     marrow_result_set_seconds(session->result, marrow_os_seconds() - start);
     marrow_batch_describe(batch);
-    if (!request->quiet || !writes)
-        marrow_batch_print_table(batch);
     if (writes)
         MARROW_TRY(write_summaries(batch));
+    else
+        marrow_batch_print_table(batch);
     return conclude(batch);
 }
 

@@ -145,7 +145,7 @@ static void accept_result(runner *r, const slot *done, json_object *result)
     if (!item->output || now.size != done->input.size || now.modified != done->input.modified)
         return; /* An input that was saved meanwhile must be done again. */
     if (marrow_stamp_write(r->batch, item->output, describe_recipe(r->batch, item), result)) {
-        marrow_session_hide_scratch(session, session->error.message);
+        marrow_os_scratch_hide(session->error.message);
         marrow_console_warn(&session->console, session->error.message);
     }
 }

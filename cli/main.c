@@ -34,7 +34,7 @@ static void report_outcome(marrow_session *session, marrow_status status, const 
     if (status != MARROW_OK) {
         if (status == MARROW_OUT_OF_MEMORY)
             marrow_error_finish(&session->error, status, session->request.input);
-        marrow_session_hide_scratch(session, session->error.message);
+        marrow_os_scratch_hide(session->error.message);
         marrow_console_error(&session->console, session->error.message);
         failure = marrow_failure_new(code, session->error.message);
     }

@@ -27,6 +27,13 @@ marrow_status marrow_output_check_suffix(marrow_session *session, const char *su
                                          const char *suffix)
 {
     bool picture = session->request.command == COMMAND_PREVIEW;
+#ifndef MARROW_HAVE_ASSIMP
+    if (!picture && IS_ONE_OF(suffix, ".fbx"))
+        return marrow_fail(&session->error, MARROW_UNSUPPORTED,
+                           "%s: this build cannot read FBX back to verify it; use .glb, or rebuild "
+                           "with -DMARROW_WITH_ASSIMP=ON",
+                           subject);
+#endif
     if (picture ? IS_ONE_OF(suffix, ".png", ".gif")
                 : IS_ONE_OF(suffix, ".glb", ".gltf", ".vrm", ".fbx", ".json", ".txt"))
         return MARROW_OK;
@@ -71,7 +78,6 @@ marrow_status marrow_output_begin(marrow_session *session, marrow_output *output
     marrow_arena *arena = &session->arena;
     marrow_interrupts_defer();
     MARROW_TRY(marrow_os_scratch_create(arena, output->path, &output->scratch, &session->error));
-    marrow_strings_add(arena, &session->scratch_folders, output->scratch.path);
     output->draft = marrow_path_join(arena, output->scratch.path, marrow_path_name(output->path));
     return MARROW_OK;
 }

@@ -1,26 +1,11 @@
 #include "session.h"
 
-#include "core/text.h"
-
-#include <stdio.h>
-#include <string.h>
-
-void marrow_session_hide_scratch(const marrow_session *session, char *message)
-{
-    for (size_t i = 0; i < session->scratch_folders.count; i++) {
-        const char *name = marrow_path_name(session->scratch_folders.items[i]);
-        size_t length = strlen(name);
-        for (char *found = strstr(message, name); found; found = strstr(found, name)) {
-            const char *rest = found + length + (found[length] == '/');
-            memmove(found, rest, strlen(rest) + 1);
-        }
-    }
-}
+#include "core/os.h"
 
 static int show_progress(void *user, const char *stage, float fraction)
 {
     marrow_session *session = user;
-    marrow_console_progress(&session->console, fraction, session->checking ? "verify" : stage);
+    marrow_console_progress(&session->console, fraction, stage);
     return marrow_interrupted();
 }
 
@@ -30,7 +15,7 @@ static void show_warning(void *user, const char *message)
     if (session->checking)
         return;
     char *text = marrow_string(&session->arena, "%s", message);
-    marrow_session_hide_scratch(session, text);
+    marrow_os_scratch_hide(text);
     marrow_console_warn(&session->console, text);
 }
 

@@ -11,10 +11,9 @@ typedef struct marrow_session {
     marrow_console console;
     json_object *result; /* What --json prints. */
     marrow_error error;
-    marrow_context *context;        /* NULL until marrow_session_start_workers. */
-    marrow_strings scratch_folders; /* Those in use, which messages leave out of their paths. */
-    marrow_strings written;         /* Every file moved into place so far. */
-    bool checking;                  /* Reading an output back: its warnings are repeats. */
+    marrow_context *context; /* NULL until marrow_session_start_workers. */
+    marrow_strings written;  /* Every file moved into place so far. */
+    bool checking;           /* Reading an output back: its warnings are repeats. */
 } marrow_session;
 
 marrow_status marrow_session_start_workers(marrow_session *session);
@@ -28,9 +27,6 @@ marrow_status marrow_session_load(marrow_session *session, const char *path, boo
 /* marrow_asset_inspect, parsed. Release `*report` with json_object_put. */
 marrow_status marrow_session_inspect(marrow_session *session, const marrow_asset *asset,
                                      json_object **report);
-
-/* Makes a message name each output by its own path rather than its temporary one. */
-void marrow_session_hide_scratch(const marrow_session *session, char *message);
 
 /* The JSON form of a failure. */
 json_object *marrow_failure_new(const char *code, const char *message);

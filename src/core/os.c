@@ -427,6 +427,14 @@ void marrow_os_scratch_remove(marrow_os_scratch *scratch)
     scratch->path = NULL;
 }
 
+void marrow_os_scratch_hide(char *message)
+{
+    for (char *name = strstr(message, SCRATCH_PREFIX); name; name = strstr(name, SCRATCH_PREFIX)) {
+        const char *rest = name + strnlen(name, strlen(SCRATCH_PREFIX "XXXXXX/"));
+        memmove(name, rest, strlen(rest) + 1);
+    }
+}
+
 void marrow_os_scratch_sweep(const char *folder)
 {
     marrow_arena arena = {0};

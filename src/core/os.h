@@ -96,6 +96,8 @@ marrow_status marrow_os_scratch_create(marrow_arena *arena, const char *output,
                                        marrow_os_scratch *scratch, marrow_error *error);
 /* Removes it with the files in it. */
 void marrow_os_scratch_remove(marrow_os_scratch *scratch);
+/* Cuts scratch folders out of the paths in a message, so that it names the outputs themselves. */
+void marrow_os_scratch_hide(char *message);
 /* Removes those that killed processes left in `folder`. */
 void marrow_os_scratch_sweep(const char *folder);
 

@@ -1,0 +1,52 @@
+/* What the point network makes of a shape. Every decoder starts from this. In shape space. */
+#ifndef MARROW_SKELETON_READING_H
+#define MARROW_SKELETON_READING_H
+
+#include "skeleton/points.h"
+
+#define MARROW_POINT_WIDTH 64
+#define MARROW_PATCH_WIDTH 128
+#define MARROW_MOST_CANDIDATES 160
+
+/* The joints that each point votes for. */
+typedef enum marrow_vote_kind {
+    MARROW_VOTE_NEAREST, /* The heatmap. */
+    MARROW_VOTE_HEAD,    /* The joint that moves the point most. */
+    MARROW_VOTE_TAIL,    /* That joint's child along the bone; a leaf's own place. */
+    MARROW_VOTE_PARENT,  /* That joint's parent; the root's own place. */
+    MARROW_VOTE_KINDS
+} marrow_vote_kind;
+
+typedef struct marrow_vote {
+    vec3 position;
+    float doubt; /* The distance by which it expects to miss. */
+} marrow_vote;
+
+/* A cluster of votes. */
+typedef struct marrow_candidate {
+    vec3 position;
+    float share; /* Of all the votes, by confidence. */
+    int part;    /* The marrow_part of the points that it moves. */
+    int side;    /* 1 on the left (+X), -1 on the right, 0 in the middle. */
+} marrow_candidate;
+
+typedef struct marrow_reading {
+    marrow_points *points;
+    float *point_features; /* (MARROW_POINTS, MARROW_POINT_WIDTH), normalised. */
+    float *patch_features; /* (MARROW_PATCHES, MARROW_PATCH_WIDTH), normalised. */
+
+    marrow_vote (*votes)[MARROW_VOTE_KINDS]; /* Per point. */
+    float *part_odds;                        /* (MARROW_POINTS, parts); rows sum to 1. */
+    int *parts;                              /* Per point: the likeliest marrow_part. */
+    int *sides;                              /* Per point, as in a candidate. */
+    float *plan_odds;                        /* Per body plan; they sum to 1. */
+
+    /* From the largest share. On a symmetric shape they come in exact pairs, or lie on x = 0. */
+    marrow_candidate *candidates;
+    int candidate_count;
+    bool symmetric;
+
+    struct marrow_slot_reading *slots; /* The template decoder's. */
+} marrow_reading;
+
+#endif

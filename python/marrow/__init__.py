@@ -1,0 +1,1 @@
+"""Marrow rigs 3D models. `python -m marrow.train` trains its networks."""

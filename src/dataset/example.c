@@ -1,0 +1,19 @@
+#include "dataset/example.h"
+
+const marrow_named_source marrow_example_sources[] = {
+    {"rig", marrow_add_rig_tensors},
+    {NULL, NULL},
+};
+
+marrow_status marrow_add_rig_tensors(marrow_arena *scratch, const marrow_example *example,
+                                     marrow_random *random, marrow_shard *shard)
+{
+    (void)scratch;
+    (void)random;
+    const marrow_skeleton *skeleton = &example->rig.skeleton;
+    int joints = skeleton->joint_count;
+    MARROW_TRY(marrow_shard_add(shard, "rig_joints", MARROW_STORE_F32, MARROW_SIZES(joints, 3),
+                                skeleton->positions));
+    return marrow_shard_add(shard, "rig_parents", MARROW_STORE_I16, MARROW_SIZES(joints),
+                            skeleton->parents);
+}

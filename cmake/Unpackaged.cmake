@@ -1,5 +1,8 @@
 # Not every system packages stb and meshoptimizer as libraries. There they are compiled into Marrow.
 
+if(POLICY CMP0135)
+  cmake_policy(SET CMP0135 NEW)
+endif()
 include(FetchContent)
 
 # Sets `folder` to the downloaded source.

@@ -33,9 +33,8 @@ static bool has_channels(json_object *animation, int index, void *user)
     return marrow_json_count(animation, "channels") > 0;
 }
 
-static marrow_status drop_channels(marrow_arena *arena, json_object *animation, const bool *dead)
+marrow_status marrow_animation_drop_unused_samplers(marrow_arena *arena, json_object *animation)
 {
-    marrow_json_filter(animation, "channels", moves_none_of, (void *)dead);
     const json_object *channels = marrow_json_get(animation, "channels");
     int count = marrow_json_count(animation, "samplers"), kept = 0;
     int *numbers = NULL; /* From 1; 0 for a sampler that is no longer used. */
@@ -87,7 +86,8 @@ marrow_status marrow_animations_drop(marrow_context *context, marrow_asset *asse
             whole = moves_none_of(marrow_json_item(animation, "channels", c), c, (void *)lost);
         if (whole)
             continue;
-        MARROW_TRY(drop_channels(&asset->arena, animation, dead));
+        marrow_json_filter(animation, "channels", moves_none_of, (void *)dead);
+        MARROW_TRY(marrow_animation_drop_unused_samplers(&asset->arena, animation));
         list_animation(&list, animation, a);
     }
     marrow_json_filter(asset->json, "animations", has_channels, NULL);

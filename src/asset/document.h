@@ -16,7 +16,7 @@
  * primitive's triangles cover the same faces. Baking keeps it true; decimation removes it. */
 #define MARROW_POLYGONS_KEY "marrowPolygons"
 /* On a primitive from an OBJ: a SCALAR UNSIGNED_INT accessor with each vertex's number among the
- * file's `v` lines, from 0. Decimation and marrow_asset_transform remove it. */
+ * file's `v` lines, from 0. Decimation removes it. */
 #define MARROW_SOURCE_VERTICES_KEY "marrowSourceVertices"
 /* On a node: true when `only` or `exclude` left its mesh out. */
 #define MARROW_EXCLUDED_KEY "marrowExcluded"

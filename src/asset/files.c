@@ -3,11 +3,11 @@
 #include "asset/fbx/fbx.h"
 #include "asset/gltf/gltf.h"
 #include "asset/import/import.h"
+#include "asset/rignet.h"
 #include "asset/scene.h"
 #include "asset/select.h"
 #include "asset/skeleton_json.h"
 #include "asset/vrm.h"
-#include "core/context.h"
 #include "core/options.h"
 #include "core/text.h"
 
@@ -25,7 +25,7 @@ static const struct input_format {
     {".vrm", marrow_gltf_read, true}, {".json", marrow_skeleton_json_read, true},
     {".fbx", marrow_import, true},    {".dae", marrow_import, true},
     {".obj", marrow_import, false},   {".ply", marrow_import, false},
-    {".stl", marrow_import, false},
+    {".stl", marrow_import, false},   {".txt", marrow_rignet_read, false},
 };
 
 static const struct input_format *find_format(const char *path)
@@ -55,10 +55,9 @@ static marrow_status check_content(const struct input_format *format, marrow_byt
     if (starts_with(file, "version https://git-lfs"))
         return marrow_fail(error, MARROW_BAD_INPUT,
                            "it is a Git LFS pointer, not the model; run `git lfs pull`");
-    if (starts_with(file, "\xFF\xFE") || starts_with(file, "\xFE\xFF")) {
-        if (format->read != marrow_import)
-            return marrow_fail(error, MARROW_BAD_INPUT, "it is UTF-16 text; save it as UTF-8");
-    }
+    if (format->read != marrow_import &&
+        (starts_with(file, "\xFF\xFE") || starts_with(file, "\xFE\xFF")))
+        return marrow_fail(error, MARROW_BAD_INPUT, "it is UTF-16 text; save it as UTF-8");
     for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++) {
         const struct input_format *actual = find_format(signatures[i].suffix);
         bool agrees = actual == format || (i == 0 && format->read == marrow_gltf_read);
@@ -196,6 +195,8 @@ static marrow_status save(marrow_context *context, const marrow_asset *asset, co
         return marrow_gltf_write_binary(asset, path, error);
     if (marrow_text_equal_fold(suffix, ".gltf"))
         return marrow_gltf_write_text(asset, path, error);
+    if (marrow_text_equal_fold(suffix, ".txt"))
+        return marrow_rignet_write(asset, path, error);
     if (marrow_text_equal_fold(suffix, ".fbx"))
         return marrow_fbx_write(context, asset, path, error);
     if (marrow_text_equal_fold(suffix, ".json"))

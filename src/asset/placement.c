@@ -124,13 +124,8 @@ marrow_status marrow_placement_triangles(marrow_arena *arena, const marrow_asset
                                          const marrow_placement *placement, uint32_t **corners)
 {
     MARROW_TRY(marrow_primitive_triangles(arena, asset, primitive, corners));
-    if (!marrow_placement_mirrors(placement))
-        return MARROW_OK;
-    size_t count = 3 * (size_t)marrow_primitive_triangle_count(asset, primitive);
-    for (size_t i = 0; i < count; i += 3) {
-        uint32_t second = (*corners)[i + 1];
-        (*corners)[i + 1] = (*corners)[i + 2];
-        (*corners)[i + 2] = second;
-    }
+    if (marrow_placement_mirrors(placement))
+        marrow_triangles_reverse(*corners,
+                                 (size_t)marrow_primitive_triangle_count(asset, primitive));
     return MARROW_OK;
 }

@@ -80,6 +80,15 @@ marrow_status marrow_primitive_triangles(marrow_arena *arena, const marrow_asset
     return MARROW_OK;
 }
 
+void marrow_triangles_reverse(uint32_t *corners, size_t triangle_count)
+{
+    for (size_t i = 0; i < 3 * triangle_count; i += 3) {
+        uint32_t second = corners[i + 1];
+        corners[i + 1] = corners[i + 2];
+        corners[i + 2] = second;
+    }
+}
+
 typedef struct set_names {
     char joints[24], weights[24];
 } set_names;

@@ -1,5 +1,4 @@
 /* Puts a skeleton, and then a skin, into the document. */
-#include "asset/accessor.h"
 #include "asset/flatten.h"
 #include "asset/placement.h"
 #include "asset/references.h"
@@ -12,21 +11,15 @@
 static marrow_status add_skin(marrow_arena *scratch, marrow_asset *asset, const marrow_scene *scene,
                               const int *nodes, int count, int *index)
 {
-    float(*binds)[16] = NULL;
+    mat4 *binds = NULL;
     MARROW_ALLOCATE(scratch, binds, count);
     json_object *skin = marrow_json_push_object(asset->json, "skins", index);
     MARROW_TRY(marrow_json_set_string(skin, "name", MARROW_ARMATURE_NAME));
     for (int j = 0; j < count; j++) {
-        mat4 inverse;
-        marrow_mat4_invert(&scene->nodes[nodes[j]].world, &inverse);
-        for (int i = 0; i < 16; i++)
-            binds[j][i] = (float)fmax(-1e30, fmin(inverse.m[i], 1e30));
+        marrow_mat4_invert(&scene->nodes[nodes[j]].world, &binds[j]);
         MARROW_TRY(marrow_json_push(skin, "joints", json_object_new_int(nodes[j])));
     }
-    int accessor = -1;
-    MARROW_TRY(marrow_accessor_add(asset, binds, (marrow_layout){count, 16, MARROW_F32, false},
-                                   MARROW_TARGET_NONE, &accessor));
-    return marrow_json_set_int(skin, "inverseBindMatrices", accessor);
+    return marrow_skin_set_inverse_binds(asset, *index, binds);
 }
 
 /* Adds `root` to each scene that has a selected mesh, and to the default one. */

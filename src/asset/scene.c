@@ -173,3 +173,18 @@ marrow_status marrow_skin_inverse_binds(marrow_arena *arena, const marrow_asset 
     marrow_arena_free(arena, values);
     return MARROW_OK;
 }
+
+marrow_status marrow_skin_set_inverse_binds(marrow_asset *asset, int skin,
+                                            const mat4 *inverse_binds)
+{
+    json_object *json = marrow_document_item(asset, "skins", skin);
+    marrow_layout layout = {marrow_json_count(json, "joints"), 16, MARROW_F32, false};
+    float *values = NULL;
+    MARROW_ALLOCATE(&asset->arena, values, 16 * layout.count);
+    for (int i = 0; i < 16 * layout.count; i++)
+        values[i] = (float)fmax(-1e30, fmin(inverse_binds[i / 16].m[i % 16], 1e30));
+    int accessor = -1;
+    MARROW_TRY(marrow_accessor_add(asset, values, layout, MARROW_TARGET_NONE, &accessor));
+    marrow_arena_free(&asset->arena, values);
+    return marrow_json_set_int(json, "inverseBindMatrices", accessor);
+}

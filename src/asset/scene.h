@@ -39,6 +39,8 @@ marrow_status marrow_node_add(marrow_asset *asset, const char *name, int parent,
 /* The inverse bind matrix of each of a skin's joints. */
 marrow_status marrow_skin_inverse_binds(marrow_arena *arena, const marrow_asset *asset, int skin,
                                         mat4 **inverse_binds);
+marrow_status marrow_skin_set_inverse_binds(marrow_asset *asset, int skin,
+                                            const mat4 *inverse_binds);
 
 typedef enum marrow_mode {
     MARROW_MODE_POINTS = 0, /* 1 to 3 are lines. */
@@ -63,6 +65,7 @@ int marrow_primitive_triangle_count(const marrow_asset *asset, const json_object
 /* Three vertex indices for each triangle, whatever the mode and with or without "indices". */
 marrow_status marrow_primitive_triangles(marrow_arena *arena, const marrow_asset *asset,
                                          const json_object *primitive, uint32_t **corners);
+void marrow_triangles_reverse(uint32_t *corners, size_t triangle_count);
 /* All its JOINTS_n and WEIGHTS_n as they are, numbered like its skin's "joints". Empty if it has
  * none. */
 marrow_status marrow_primitive_weights(marrow_arena *arena, const marrow_asset *asset,

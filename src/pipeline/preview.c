@@ -4,13 +4,21 @@
 #include "core/text.h"
 #include "pipeline/frame.h"
 #include "preview/pictures.h"
+#include "preview/thin.h"
 
 enum {
     MIN_PANEL = 64,
     MAX_PANEL = 2048,
     MAX_SHEET_PIXELS = 1 << 27,
-    MAX_SHEET_SIDE = 1 << 16
+    MAX_SHEET_SIDE = 1 << 16,
+    LOOP_TRIANGLES = 150000
 };
+
+typedef enum purpose {
+    FOR_OVERVIEW,
+    FOR_LOOP,
+    FOR_SHEET
+} purpose;
 
 typedef struct sheet {
     const char *const *files;
@@ -54,7 +62,7 @@ static marrow_status protect_sources(const marrow_asset *asset, const char *path
 
 static marrow_status read_subject(marrow_context *context, marrow_arena *arena,
                                   const marrow_asset *asset, const marrow_preview_options *options,
-                                  bool coloured, marrow_subject *subject, marrow_error *error)
+                                  purpose use, marrow_subject *subject, marrow_error *error)
 {
     marrow_rig rig;
     vec3 *colours = NULL;
@@ -64,10 +72,12 @@ static marrow_status read_subject(marrow_context *context, marrow_arena *arena,
         return marrow_fail(
             error, MARROW_BAD_INPUT,
             "has no mesh and no skeleton to draw; export it again with its geometry");
-    if (coloured && rig.mesh.vertex_count)
+    if (use != FOR_SHEET && rig.mesh.vertex_count)
         MARROW_TRY(marrow_asset_colours(arena, asset, &colours, error));
     MARROW_TRY(marrow_settle_frame(context, asset, &rig.mesh, options->up, options->forward,
                                    &upright, error));
+    if (use == FOR_LOOP)
+        MARROW_TRY(marrow_thin_rig(arena, &rig, colours, LOOP_TRIANGLES));
     return marrow_subject_create(arena, &rig, colours, upright, subject);
 }
 
@@ -86,7 +96,8 @@ static marrow_status preview(marrow_context *context, marrow_arena *arena,
     MARROW_TRY(protect_sources(asset, path, error));
 
     marrow_subject subject;
-    marrow_status status = read_subject(context, arena, asset, &options, true, &subject, error);
+    marrow_status status = read_subject(context, arena, asset, &options,
+                                        moving ? FOR_LOOP : FOR_OVERVIEW, &subject, error);
     MARROW_TRY(marrow_error_finish(error, status, marrow_asset_name(asset)));
     if (moving)
         return marrow_picture_write_loop(context, arena, &subject, options.panel_size, path, error);
@@ -160,7 +171,7 @@ static marrow_status draw_file(marrow_context *context, const sheet *s, const ch
     if (status == MARROW_OK)
         status = protect_sources(asset, s->path, error);
     if (status == MARROW_OK)
-        status = read_subject(context, &scratch, asset, &s->options, false, &subject, error);
+        status = read_subject(context, &scratch, asset, &s->options, FOR_SHEET, &subject, error);
     marrow_asset_free(asset);
     if (status == MARROW_OK)
         status = marrow_picture_cell(context, &subject, file + s->label_start, cell);

@@ -4,6 +4,7 @@
 #include "preview/palette.h"
 #include "preview/pictures.h"
 #include "preview/raster.h"
+#include "preview/thin.h"
 #include "preview/weights.h"
 
 #include <stdlib.h>
@@ -143,6 +144,31 @@ static void flipped_faces_look_the_same(void **state)
         count_differences(plain, draw(s, &flipped, s->dragon.colours, MARROW_LOOK_COLOURS), 3), 0);
 }
 
+static void a_thinned_rig_keeps_its_colours_and_weights(void **state)
+{
+    studio *s = *state;
+    marrow_creature thin;
+    assert_int_equal(marrow_creature_generate(&s->arena, MARROW_CREATURE_DRAGON, 0, &thin),
+                     MARROW_OK);
+    assert_int_equal(marrow_thin_rig(&s->arena, &thin.rig, thin.colours, 5000), MARROW_OK);
+    assert_in_range(thin.rig.mesh.triangle_count, 4000, 5000);
+    assert_true(thin.rig.mesh.vertex_count < s->dragon.rig.mesh.vertex_count);
+    for (int v = 0; v < thin.rig.mesh.vertex_count; v++) {
+        bool found = false;
+        for (int old = 0; !found && old < s->dragon.rig.mesh.vertex_count; old++) {
+            found =
+                vec3_distance(thin.rig.mesh.positions[v], s->dragon.rig.mesh.positions[old]) == 0 &&
+                vec3_distance(thin.colours[v], s->dragon.colours[old]) == 0 &&
+                thin.rig.skin.joints[4 * v] == s->dragon.rig.skin.joints[4 * old] &&
+                thin.rig.skin.weights[4 * v] == s->dragon.rig.skin.weights[4 * old];
+        }
+        assert_true(found);
+    }
+    assert_true(count_differences(draw(s, &thin.rig, thin.colours, MARROW_LOOK_COLOURS),
+                                  draw(s, &s->dragon.rig, s->dragon.colours, MARROW_LOOK_COLOURS),
+                                  40) < PIXELS / 100);
+}
+
 static void a_cloud_on_a_sphere_looks_like_a_lit_ball(void **state)
 {
     enum {
@@ -251,6 +277,7 @@ int main(void)
         cmocka_unit_test(the_raster_agrees_with_testing_every_triangle),
         cmocka_unit_test(edges_through_sample_centres_leave_no_cracks),
         cmocka_unit_test(flipped_faces_look_the_same),
+        cmocka_unit_test(a_thinned_rig_keeps_its_colours_and_weights),
         cmocka_unit_test(a_cloud_on_a_sphere_looks_like_a_lit_ball),
         cmocka_unit_test(bones_show_through_the_mesh_by_side),
         cmocka_unit_test(joints_that_share_a_vertex_differ_in_colour),

@@ -11,7 +11,7 @@ enum {
     MAX_PANEL = 2048,
     MAX_SHEET_PIXELS = 1 << 27,
     MAX_SHEET_SIDE = 1 << 16,
-    LOOP_TRIANGLES = 150000
+    LOOP_TRIANGLES = 60000
 };
 
 typedef enum purpose {

@@ -64,11 +64,10 @@ void marrow_canvas_stroke(const marrow_canvas *canvas, vec3 from, vec3 to, uint3
     }
 }
 
-/* The end of `text`, in the characters that the font has. */
+/* The end of `text`, in the characters that the font has. `line` starts as zeros. */
 static char *to_ascii(const char *text, char line[MAX_CAPTION + 1])
 {
     char *start = line + MAX_CAPTION;
-    *start = 0;
     for (size_t i = strlen(text); i-- > 0 && start > line;) {
         unsigned char byte = (unsigned char)text[i];
         if ((byte & 0xC0) != 0x80)
@@ -115,7 +114,7 @@ static void draw_glyph(const marrow_canvas *canvas, float left, float top, float
 void marrow_canvas_text(const marrow_canvas *canvas, int x, int y, int scale, const char *text,
                         uint32_t colour)
 {
-    char line[MAX_CAPTION + 1], *start = to_ascii(text, line);
+    char line[MAX_CAPTION + 1] = {0}, *start = to_ascii(text, line);
     while (strlen(start) > 3 && x + scale * stb_easy_font_width(start) > canvas->width) {
         start++;
         start[0] = start[1] = '.';

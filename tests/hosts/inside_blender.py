@@ -42,6 +42,8 @@ def load(path):
     bpy.ops.wm.read_homefile(use_empty=True)
     suffix = Path(path).suffix.lower()
     operator(*IMPORTERS.get(suffix, ["import_scene.gltf"]))(filepath=path)
+    for thing in bpy.data.objects:
+        thing.hide_viewport = False
     if suffix in (".ply", ".stl"):  # Blender takes their axes as its own.
         for mesh in objects("MESH"):
             mesh.matrix_world = Matrix(Y_UP.T.tolist()).to_4x4()
@@ -164,7 +166,7 @@ def describe(path, with_pixels=False):
         "box": box(rest),
         "meshes": {mesh.name: describe_mesh(mesh) for mesh in meshes},
         "materials": {m.name: describe_material(m, with_pixels) for m in materials},
-        "images": sum(image.size[0] > 0 for image in bpy.data.images),
+        "images": len({image.filepath or image.name for image in bpy.data.images if image.size[0]}),
         "actions": sorted(action.name for action in bpy.data.actions),
         "bones": describe_bones(),
         **describe_weights(),

@@ -3,7 +3,6 @@
 #include "asset/import/alike.h"
 #include "core/bounds.h"
 #include "core/colour.h"
-#include "core/random.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -187,61 +186,6 @@ static marrow_status find_places(marrow_arena *arena, const marrow_fbx_surface *
     return marrow_find_alike(arena, columns, 3 + s->morph_count, (size_t)s->vertex_count, places);
 }
 
-/* Importers delete a face that meets a control point twice, or has the same ones as another, as
- * the back of a two-sided sheet does. Those faces are to get points of their own. */
-static marrow_status find_loose_faces(marrow_arena *arena, const marrow_fbx_surface *s,
-                                      const marrow_kinds *places, bool *is_loose)
-{
-    uint64_t *signatures = NULL;
-    int *last_faces = NULL; /* To meet each place, plus one. */
-    MARROW_ALLOCATE(arena, signatures, s->face_count);
-    MARROW_ALLOCATE(arena, last_faces, places->count);
-    for (int f = 0, c = 0; f < s->face_count; f++) {
-        for (int end = c + (int)s->face_sizes[f]; c < end; c++) {
-            uint32_t place = places->of_row[s->corner_vertices[c]];
-            signatures[f] += marrow_scramble(place + 1ULL);
-            is_loose[f] |= last_faces[place] == f + 1;
-            last_faces[place] = f + 1;
-        }
-    }
-    marrow_kinds twins;
-    MARROW_TRY(marrow_find_alike(arena, &(marrow_column){signatures, sizeof *signatures}, 1,
-                                 (size_t)s->face_count, &twins));
-    for (int f = 0; f < s->face_count; f++)
-        is_loose[f] |= twins.first_row[twins.of_row[f]] != (uint32_t)f;
-    return MARROW_OK;
-}
-
-/* Numbers the places that faces use in the order of the vertices, then the loose faces' corners. */
-static marrow_status number_points(marrow_arena *arena, marrow_fbx_surface *s,
-                                   const marrow_kinds *places, const bool *is_loose)
-{
-    uint32_t *point_of_place = NULL;
-    MARROW_ALLOCATE(arena, point_of_place, places->count);
-    MARROW_ALLOCATE(arena, s->corner_points, s->corner_count);
-    MARROW_ALLOCATE(arena, s->point_vertices, s->corner_count);
-    for (int f = 0, c = 0; f < s->face_count; f++) {
-        for (int end = c + (int)s->face_sizes[f]; c < end; c++)
-            point_of_place[places->of_row[s->corner_vertices[c]]] |= !is_loose[f];
-    }
-    for (int place = 0; place < places->count; place++) {
-        if (point_of_place[place]) {
-            point_of_place[place] = (uint32_t)s->point_count;
-            s->point_vertices[s->point_count++] = places->first_row[place];
-        }
-    }
-    for (int f = 0, c = 0; f < s->face_count; f++) {
-        for (int end = c + (int)s->face_sizes[f]; c < end; c++) {
-            s->corner_points[c] = is_loose[f]
-                                      ? (uint32_t)s->point_count
-                                      : point_of_place[places->of_row[s->corner_vertices[c]]];
-            if (is_loose[f])
-                s->point_vertices[s->point_count++] = s->corner_vertices[c];
-        }
-    }
-    return MARROW_OK;
-}
-
 static int material_slot(marrow_fbx_surface *s, int64_t id)
 {
     int slot = 0;
@@ -285,12 +229,14 @@ marrow_status marrow_fbx_surface_read(marrow_arena *arena, marrow_fbx_writer *w,
         MARROW_TRY(copy_faces(&p, has_materials ? material_slot(surface, material->id) : 0));
         p.first += p.count;
     }
-    marrow_kinds places;
-    bool *is_loose = NULL;
-    MARROW_ALLOCATE(arena, is_loose, surface->face_count);
+    marrow_kinds places, points;
+    marrow_faces faces = {surface->face_count, surface->face_sizes, surface->corner_vertices};
     MARROW_TRY(find_places(arena, surface, &places));
-    MARROW_TRY(find_loose_faces(arena, surface, &places, is_loose));
-    return number_points(arena, surface, &places, is_loose);
+    MARROW_TRY(marrow_merge_corners(arena, faces, &places, &points));
+    surface->point_count = points.count;
+    surface->point_vertices = points.first_row;
+    surface->corner_points = points.of_row;
+    return MARROW_OK;
 }
 
 static void reverse_faces(marrow_fbx_surface *s)

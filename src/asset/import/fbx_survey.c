@@ -21,7 +21,7 @@ typedef enum kind {
 typedef struct object {
     kind kind;
     marrow_span name;
-    bool is_bone;
+    bool is_bone, ignores_parent_scale;
     int owner; /* A cluster's skin, a skin's geometry, a geometry's model; 0 for none. */
     int bone;  /* Of a cluster. */
     bool has_link, has_mesh;
@@ -114,6 +114,8 @@ static marrow_status visit_field(surveyor *s, const marrow_fbx_entry *entry)
         owner->has_link = marrow_fbx_read_matrix(value, owner->link.m);
     else if (marrow_span_is(entry->name, "transform"))
         owner->has_mesh = marrow_fbx_read_matrix(value, owner->mesh.m);
+    else if (marrow_span_is(value->text, "inherittype"))
+        owner->ignores_parent_scale = entry->values[4].integer == 2;
     else if (marrow_span_is(entry->name, "deformpercent"))
         owner->percent = value->number;
     return MARROW_OK;
@@ -147,7 +149,7 @@ static marrow_status visit(void *user, const marrow_fbx_entry *entry)
     } else if (entry->depth == 0) {
         s->section = entry->name;
         s->has_connections |= marrow_span_is(entry->name, "connections");
-    } else if (marrow_span_is(s->section, "objects") && entry->depth <= 2) {
+    } else if (marrow_span_is(s->section, "objects") && entry->depth <= 3) {
         return entry->depth == 1 ? visit_object(s, entry) : visit_field(s, entry);
     } else if (marrow_span_is(s->section, "connections")) {
         return visit_connection(s, entry);
@@ -208,6 +210,7 @@ static marrow_status file_names(surveyor *s, marrow_span file)
         char *name = marrow_span_copy(arena, found->name);
         survey->models[i].name = marrow_span_copy(arena, found->name);
         survey->models[i].is_bone = found->is_bone;
+        survey->models[i].ignores_parent_scale = found->ignores_parent_scale;
         survey->morph_weights[i] =
             isfinite((float)found->percent) ? (float)found->percent / 100 : 0;
         if (!name || !survey->models[i].name)

@@ -28,7 +28,7 @@ marrow_status marrow_import(marrow_context *context, marrow_asset *asset, marrow
     if (bytes.size == 0)
         return marrow_fail(error, MARROW_BAD_INPUT, "it is empty; copy or export it again");
     marrow_arena arena = {0};
-    marrow_source source = {.arena = &arena, .context = context, .asset = asset};
+    marrow_source source = {.arena = &arena, .context = context, .error = error, .asset = asset};
     marrow_status status = read(&source, bytes, error);
     if (status == MARROW_OK)
         status = marrow_source_store(&source);

@@ -112,15 +112,18 @@ marrow_status marrow_source_gather(marrow_arena *arena, marrow_source_part *part
 marrow_status marrow_source_weld(marrow_arena *arena, marrow_source_part *part, int morph_count)
 {
     attributes list;
-    marrow_kinds kinds;
+    marrow_kinds kinds, merged;
     MARROW_TRY(list_attributes(arena, part, morph_count, &list));
     MARROW_TRY(
         marrow_find_alike(arena, list.columns, list.count, (size_t)part->vertex_count, &kinds));
-    for (size_t c = 0, count = marrow_source_corner_count(part); c < count; c++)
-        part->corners[c] = kinds.of_row[part->corners[c]];
+    marrow_faces faces = {part->face_count, part->face_sizes, part->corners};
+    MARROW_TRY(marrow_merge_corners(arena, faces, &kinds, &merged));
     marrow_arena_free(arena, kinds.of_row);
-    MARROW_TRY(marrow_source_gather(arena, part, morph_count, kinds.first_row, kinds.count));
     marrow_arena_free(arena, kinds.first_row);
+    marrow_arena_free(arena, part->corners);
+    part->corners = merged.of_row;
+    MARROW_TRY(marrow_source_gather(arena, part, morph_count, merged.first_row, merged.count));
+    marrow_arena_free(arena, merged.first_row);
     return MARROW_OK;
 }
 
@@ -144,6 +147,8 @@ marrow_status marrow_source_read_file(marrow_source *source, const char *what, c
         MARROW_FORMAT(source->arena, path, "%s%s", tries[i][0], tries[i][1]);
         marrow_status status =
             marrow_companion_read(source->asset, path, bytes, i == 0 ? &problem : NULL);
+        if (status == MARROW_OVER_LIMIT)
+            return marrow_limit_check(MARROW_LIMIT_BYTES, UINT64_MAX, source->error);
         if (status == MARROW_OK || status == MARROW_OUT_OF_MEMORY)
             return status;
     }

@@ -97,6 +97,7 @@ typedef struct marrow_source_clip {
 typedef struct marrow_source {
     marrow_arena *arena;
     marrow_context *context;
+    marrow_error *error;
     marrow_asset *asset; /* That it is to fill. */
     int node_count, mesh_count, material_count, clip_count;
     marrow_source_node *nodes;
@@ -137,7 +138,7 @@ size_t marrow_source_corner_count(const marrow_source_part *part);
 marrow_status marrow_source_gather(marrow_arena *arena, marrow_source_part *part, int morph_count,
                                    const uint32_t *vertices, int vertex_count);
 
-/* Merges the vertices that are alike in every attribute. */
+/* Merges the vertices that are alike in every attribute, and drops those that no face uses. */
 marrow_status marrow_source_weld(marrow_arena *arena, marrow_source_part *part, int morph_count);
 
 /* What follows the last slash of either kind. */

@@ -32,6 +32,7 @@ marrow_status marrow_outline_check(const marrow_outline *outline, int root, marr
 typedef struct marrow_survey_model {
     const char *name; /* Its own; Assimp may know it by another. */
     bool is_bone, has_bind;
+    bool ignores_parent_scale; /* As a Maya joint does. */
     mat4 bind; /* A bone's or skinned mesh's world transform when they were bound, in file units. */
 } marrow_survey_model;
 

@@ -86,7 +86,7 @@ static const struct aiNode *next_piece(const converter *k, const struct aiNode *
     return channel_of(k, node) ? NULL : marrow_assimp_helper_above(piece);
 }
 
-static marrow_trs sample_node(const converter *k, const marrow_assimp_node *node, double ticks)
+static mat4 sample_own(const converter *k, const marrow_assimp_node *node, double ticks)
 {
     mat4 product = MAT4_IDENTITY;
     for (const struct aiNode *piece = node->given; piece;
@@ -102,7 +102,16 @@ static marrow_trs sample_node(const converter *k, const marrow_assimp_node *node
         }
         product = marrow_mat4_multiply(&matrix, &product);
     }
-    mat4 prefix = marrow_assimp_prefix(k->c, node);
+    return product;
+}
+
+static marrow_trs sample_node(const converter *k, const marrow_assimp_node *node, double ticks)
+{
+    mat4 prefix = marrow_assimp_prefix(k->c, node), product = sample_own(k, node, ticks);
+    if (node->ignores_parent_scale) {
+        mat4 parent = sample_own(k, &k->c->nodes[node->parent], ticks);
+        marrow_assimp_cancel_scale(&product, &parent);
+    }
     product = marrow_mat4_multiply(&prefix, &product);
     return marrow_mat4_to_trs(&product);
 }
@@ -190,19 +199,29 @@ static marrow_status add_node_tracks(converter *k, const marrow_assimp_node *nod
     return MARROW_OK;
 }
 
-static marrow_status convert_node(converter *k, const marrow_assimp_node *node)
+static marrow_status add_node_times(converter *k, const marrow_assimp_node *node, bool only_scale)
 {
-    k->times = NULL;
-    k->time_count = 0;
     for (const struct aiNode *piece = node->given; piece;
          piece = next_piece(k, node->given, piece)) {
         const struct aiNodeAnim *channel = channel_of(k, piece);
         if (!channel)
             continue;
+        MARROW_TRY(add_times(k, KEYS(channel, Scaling)));
+        if (only_scale)
+            continue;
         MARROW_TRY(add_times(k, KEYS(channel, Position)));
         MARROW_TRY(add_times(k, KEYS(channel, Rotation)));
-        MARROW_TRY(add_times(k, KEYS(channel, Scaling)));
     }
+    return MARROW_OK;
+}
+
+static marrow_status convert_node(converter *k, const marrow_assimp_node *node)
+{
+    k->times = NULL;
+    k->time_count = 0;
+    MARROW_TRY(add_node_times(k, node, false));
+    if (node->ignores_parent_scale)
+        MARROW_TRY(add_node_times(k, &k->c->nodes[node->parent], true));
     /* The clip was made with this node as the file leaves it, not as it was bound. */
     if (k->time_count == 0 && node->was_posed)
         MARROW_TRY(add_times(k, (keys){&(double){0}, sizeof(double), 1}));

@@ -18,6 +18,7 @@ typedef struct marrow_assimp_node {
     int joint;           /* Or -1, like the next two. */
     int node, mesh_node; /* In the source: itself, and what shows its mesh. */
     bool is_joint, has_bind, has_skinned_mesh;
+    bool ignores_parent_scale;
     bool was_posed;  /* The file leaves it away from where it was bound. */
     mat4 bind;       /* For a joint, its world transform when it was bound. */
     mat4 mesh_bind;  /* The same for a skinned mesh. */
@@ -47,6 +48,10 @@ const struct aiNode *marrow_assimp_helper_above(const struct aiNode *node);
 
 /* What the node's own transform is multiplied onto. */
 mat4 marrow_assimp_prefix(const marrow_assimp *c, const marrow_assimp_node *node);
+
+/* For a node that ignores its parent's scale, which Assimp does not know of: takes that out of its
+ * own transform. Its place is still scaled. */
+void marrow_assimp_cancel_scale(mat4 *own, const mat4 *parent);
 
 bool marrow_assimp_is_skinned(const struct aiMesh *mesh);
 

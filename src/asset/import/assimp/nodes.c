@@ -59,6 +59,15 @@ mat4 marrow_assimp_prefix(const marrow_assimp *c, const marrow_assimp_node *node
     return node->parent < 0 ? c->to_metres : c->nodes[node->parent].shear;
 }
 
+void marrow_assimp_cancel_scale(mat4 *own, const mat4 *parent)
+{
+    marrow_trs above = marrow_mat4_to_trs(parent);
+    for (int i = 0; i < 12; i++) {
+        if (i % 4 < 3 && above.scale[i % 4] != 0)
+            own->m[i] /= above.scale[i % 4];
+    }
+}
+
 bool marrow_assimp_is_skinned(const struct aiMesh *mesh)
 {
     for (unsigned b = 0; b < mesh->mNumBones; b++) {
@@ -87,6 +96,7 @@ static marrow_assimp_node describe(const marrow_assimp *c, const struct aiNode *
         const marrow_survey_model *model = &c->survey->models[found];
         node.name = model->name;
         node.is_joint = model->is_bone;
+        node.ignores_parent_scale = model->ignores_parent_scale && parent >= 0;
         node.has_bind = model->has_bind;
         if (model->has_bind)
             node.bind = node.mesh_bind = marrow_mat4_multiply(&c->to_metres, &model->bind);
@@ -180,6 +190,10 @@ static void settle(marrow_assimp *c, marrow_assimp_node *node, mat4 *shown)
 {
     mat4 above = node->parent < 0 ? MAT4_IDENTITY : shown[node->parent], inverse;
     mat4 prefix = marrow_assimp_prefix(c, node), own = own_matrix(node->given);
+    if (node->ignores_parent_scale) {
+        mat4 parent = own_matrix(c->nodes[node->parent].given);
+        marrow_assimp_cancel_scale(&own, &parent);
+    }
     mat4 local = marrow_mat4_multiply(&prefix, &own);
     node->world = marrow_mat4_multiply(&above, &local);
     node->was_posed = node->is_joint && node->has_bind && !is_near(&node->bind, &node->world) &&

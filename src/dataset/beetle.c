@@ -37,11 +37,11 @@ static void add_leg(marrow_sculpture *s, int parent, const char *const names[4],
     out = vec3_normalize(out);
     int femur = marrow_sculpt_joint(s, names[0], parent, hip);
     int tibia = marrow_sculpt_joint(s, names[1], femur,
-                                    vec3_add_scaled(VEC3(hip.x, 0.205f, hip.z), out, 0.185f));
+                                    vec3_add_scaled(VEC3(hip.x, 0.19f, hip.z), out, 0.21f));
     int tarsus = marrow_sculpt_joint(s, names[2], tibia,
-                                     vec3_add_scaled(VEC3(hip.x, 0.05f, hip.z), out, 0.275f));
+                                     vec3_add_scaled(VEC3(hip.x, 0.05f, hip.z), out, 0.295f));
     int tip = marrow_sculpt_joint(s, names[3], tarsus,
-                                  vec3_add_scaled(VEC3(hip.x, 0.014f, hip.z), out, 0.35f));
+                                  vec3_add_scaled(VEC3(hip.x, 0.014f, hip.z), out, 0.365f));
     marrow_sculpt_brush(s, CHITIN, 0.008f);
     marrow_sculpt_bone(s, tibia, 0.027f * girth, 0.021f * girth);
     marrow_sculpt_bone(s, tarsus, 0.021f * girth, 0.014f * girth);
@@ -56,13 +56,13 @@ static void add_shell(marrow_sculpture *s, int abdomen)
                                      {1, 0.4f, -0.05f, 0.05f},
                                      {0.36f, 1, -0.25f, 0.052f},
                                      {0.55f, 0.35f, -0.9f, 0.045f}};
-    vec3 centre = VEC3(0, 0.265f, -0.13f);
+    vec3 centre = VEC3(0, 0.285f, -0.13f);
     marrow_sculpt_brush(s, CHITIN, 0.008f);
-    marrow_sculpt_ball(s, abdomen, VEC3(0, 0.2f, -0.11f), VEC3(0.16f, 0.085f, 0.22f));
+    marrow_sculpt_ball(s, abdomen, VEC3(0, 0.2f, -0.11f), VEC3(0.135f, 0.085f, 0.21f));
     marrow_sculpt_brush(s, SHELL, 0.004f);
-    marrow_sculpt_ball(s, abdomen, VEC3(0.035f, centre.y, centre.z), VEC3(0.17f, 0.15f, 0.255f));
+    marrow_sculpt_ball(s, abdomen, VEC3(0.035f, centre.y, centre.z), VEC3(0.16f, 0.14f, 0.25f));
     marrow_sculpt_brush(s, CHITIN, 0);
-    marrow_sculpt_marking(s, SHELL, VEC3(0, 0, -0.13f), VEC3(2, 0.195f, 2));
+    marrow_sculpt_marking(s, SHELL, VEC3(0, 0, -0.13f), VEC3(2, 0.215f, 2));
     marrow_sculpt_brush(s, SPOT, 0);
     marrow_sculpt_marking(s, SHELL, centre, VEC3(0.008f, 1, 1));
     for (int k = 0; k < 4; k++) {
@@ -95,6 +95,6 @@ void marrow_sculpt_beetle(marrow_sculpture *s)
     marrow_sculpt_marking(s, CHITIN, VEC3(0.115f, 0.3f, 0.18f), VEC3(0.042f, 0.042f, 0.042f));
     add_head(s, thorax);
     add_leg(s, thorax, front, VEC3(0.08f, 0.175f, 0.16f), VEC3(1, 0, 0.85f), girth);
-    add_leg(s, body, middle, VEC3(0.1f, 0.155f, 0.03f), VEC3(1, 0, 0), girth);
-    add_leg(s, body, hind, VEC3(0.11f, 0.145f, -0.07f), VEC3(1, 0, -0.7f), girth);
+    add_leg(s, body, middle, VEC3(0.085f, 0.145f, 0.045f), VEC3(1, 0, 0), girth);
+    add_leg(s, body, hind, VEC3(0.09f, 0.128f, -0.06f), VEC3(1, 0, -0.7f), girth);
 }

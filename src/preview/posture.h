@@ -17,7 +17,7 @@ typedef struct marrow_posture {
 } marrow_posture;
 
 #define MARROW_POSTURE_STRIDE                                                                      \
-    ((marrow_posture){.stride = 1.3f, .lift = 0.7f, .relax = 1, .flap = -1, .sway = 0.4f})
+    ((marrow_posture){.stride = 1.3f, .lift = 0.7f, .relax = 1, .flap = 0.6f, .sway = 0.4f})
 #define MARROW_POSTURE_CROUCH ((marrow_posture){.crouch = 1, .relax = 0.4f})
 #define MARROW_POSTURE_REACH ((marrow_posture){.raise = 1, .sway = -1, .twist = 1})
 

@@ -194,7 +194,7 @@ static marrow_status render(marrow_context *context, marrow_arena *arena, job *j
     const marrow_mesh *mesh = &j->still->mesh;
     int size = j->panel->width * j->samples;
     /* Enough to close a typical surface that was sampled evenly. */
-    float splat = float_min(1.2f / sqrtf((float)mesh->vertex_count), 0.012f);
+    float splat = float_min(1.5f / sqrtf((float)mesh->vertex_count), 0.014f);
     j->splat_radius = float_max(splat * marrow_camera_scale(j->camera, size), 1);
     for (int step = 0; step < TONE_STEPS; step++)
         j->tones[step] = (uint8_t)lrintf(255 * linear_to_srgb((float)step / (TONE_STEPS - 1)));

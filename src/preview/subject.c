@@ -85,10 +85,21 @@ static float lowest(const marrow_mesh *mesh, const marrow_skeleton *skeleton)
     return low;
 }
 
+/* Plain white, the default of most formats, would vanish against the paper. */
+static bool is_unpainted(const vec3 *colours, int count)
+{
+    for (int v = 0; colours && v < count; v++) {
+        if (float_min(colours[v].x, float_min(colours[v].y, colours[v].z)) < 0.75f)
+            return false;
+    }
+    return true;
+}
+
 marrow_status marrow_subject_create(marrow_arena *arena, const marrow_rig *rig, const vec3 *colours,
                                     quat upright, marrow_subject *subject)
 {
-    *subject = (marrow_subject){.colours = colours};
+    *subject =
+        (marrow_subject){.colours = is_unpainted(colours, rig->mesh.vertex_count) ? NULL : colours};
     MARROW_TRY(normalise(arena, rig, upright, subject));
     const marrow_rig *rest = &subject->rest;
     MARROW_TRY(add_tips(arena, rest, &subject->tipped));

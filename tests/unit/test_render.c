@@ -144,6 +144,16 @@ static void flipped_faces_look_the_same(void **state)
         count_differences(plain, draw(s, &flipped, s->dragon.colours, MARROW_LOOK_COLOURS), 3), 0);
 }
 
+static void a_white_model_is_drawn_as_clay(void **state)
+{
+    studio *s = *state;
+    vec3 *white = marrow_arena_allocate(&s->arena, s->dragon.rig.mesh.vertex_count, sizeof *white);
+    for (int v = 0; v < s->dragon.rig.mesh.vertex_count; v++)
+        white[v] = VEC3(1, 1, 1);
+    assert_true(count_differences(draw(s, &s->dragon.rig, white, MARROW_LOOK_COLOURS), blank(s),
+                                  30) > PIXELS / 10);
+}
+
 static void a_thinned_rig_keeps_its_colours_and_weights(void **state)
 {
     studio *s = *state;
@@ -278,6 +288,7 @@ int main(void)
         cmocka_unit_test(edges_through_sample_centres_leave_no_cracks),
         cmocka_unit_test(flipped_faces_look_the_same),
         cmocka_unit_test(a_thinned_rig_keeps_its_colours_and_weights),
+        cmocka_unit_test(a_white_model_is_drawn_as_clay),
         cmocka_unit_test(a_cloud_on_a_sphere_looks_like_a_lit_ball),
         cmocka_unit_test(bones_show_through_the_mesh_by_side),
         cmocka_unit_test(joints_that_share_a_vertex_differ_in_colour),

@@ -1,0 +1,137 @@
+#include "anatomy/label.h"
+
+#include "anatomy/figure.h"
+
+static bool is_digit(marrow_role role)
+{
+    return role == MARROW_ROLE_FINGER || role == MARROW_ROLE_TOES ||
+           role == MARROW_ROLE_WING_FINGER;
+}
+
+static uint8_t small_number(int number)
+{
+    return (uint8_t)int_min(number, UINT8_MAX);
+}
+
+static bool continues_chain(const marrow_figure *figure, int joint)
+{
+    int parent = figure->joints[joint].parent;
+    return parent >= 0 && figure->labels[parent].role == figure->labels[joint].role &&
+           figure->joints[parent].heir == joint &&
+           figure->joints[parent].side == figure->joints[joint].side;
+}
+
+/* The first joint of the arm, leg or wing that holds `joint`, and which of them it is; -1 if none.
+ */
+static int find_limb(const marrow_figure *figure, int joint, marrow_role *kind)
+{
+    while (figure->joints[joint].side && !marrow_figure_starts_limb(figure, joint))
+        joint = figure->joints[joint].parent;
+    for (int j = joint; j >= 0 && figure->joints[j].side; j = figure->joints[j].heir) {
+        *kind = figure->labels[j].role;
+        if (*kind == MARROW_ROLE_THIGH || *kind == MARROW_ROLE_UPPER_ARM ||
+            *kind == MARROW_ROLE_WING)
+            return joint;
+    }
+    return -1;
+}
+
+/* From the front; then from the top, and by the order in the skeleton. */
+static bool comes_before(const marrow_figure *figure, int a, int b)
+{
+    vec3 first = figure->joints[a].branch_centre, second = figure->joints[b].branch_centre;
+    if (first.z != second.z)
+        return first.z > second.z;
+    return first.y != second.y ? first.y > second.y : a < b;
+}
+
+static int count_limbs_before(const marrow_figure *figure, int first, marrow_role kind)
+{
+    int count = 0;
+    for (int j = 0; j < figure->count; j++) {
+        marrow_role other = MARROW_ROLE_OTHER;
+        count += marrow_figure_starts_limb(figure, j) &&
+                 figure->joints[j].side == figure->joints[first].side &&
+                 find_limb(figure, j, &other) >= 0 && other == kind &&
+                 comes_before(figure, j, first);
+    }
+    return count;
+}
+
+/* Among the chains of the same role, on the same side and limb. A thumb is the first digit. */
+static int count_chains_before(const marrow_figure *figure, int first)
+{
+    const marrow_joint_label *label = &figure->labels[first];
+    bool is_thumb = figure->joints[first].branch_words & WORD_THUMB;
+    int count = 0;
+    for (int j = 0; j < figure->count; j++) {
+        const marrow_joint_label *other = &figure->labels[j];
+        if (other->role != label->role || other->side != label->side ||
+            continues_chain(figure, j) || (is_digit(label->role) && other->limb != label->limb))
+            continue;
+        bool is_other_thumb = figure->joints[j].branch_words & WORD_THUMB;
+        count += is_thumb != is_other_thumb ? is_other_thumb : comes_before(figure, j, first);
+    }
+    return count;
+}
+
+static void number_limbs(marrow_figure *figure)
+{
+    for (int j = 0; j < figure->count; j++) {
+        marrow_role kind = MARROW_ROLE_OTHER;
+        int first = find_limb(figure, j, &kind);
+        figure->labels[j].side = (uint8_t)figure->joints[j].side;
+        if (first >= 0)
+            figure->labels[j].limb = first == j ? small_number(count_limbs_before(figure, j, kind))
+                                                : figure->labels[first].limb;
+    }
+}
+
+/* The trunk's chains are numbered already, since they may run against the tree. */
+static void number_chains(marrow_figure *figure)
+{
+    for (int j = 0; j < figure->count; j++) {
+        marrow_joint_label *label = &figure->labels[j];
+        if (!marrow_role_is_chain(label->role) || label->role == MARROW_ROLE_SPINE ||
+            label->role == MARROW_ROLE_NECK)
+            continue;
+        if (continues_chain(figure, j)) {
+            *label = figure->labels[figure->joints[j].parent];
+            label->index = small_number(label->index + 1);
+        } else if (is_digit(label->role)) {
+            label->digit = small_number(count_chains_before(figure, j));
+        } else if (label->role != MARROW_ROLE_WING) {
+            label->limb = small_number(count_chains_before(figure, j));
+        }
+    }
+}
+
+static marrow_status label(marrow_arena *scratch, const marrow_rig *rig, marrow_figure *figure)
+{
+    MARROW_TRY(marrow_figure_measure(scratch, rig, figure));
+    if (figure->plan == MARROW_BODY_UNKNOWN)
+        figure->plan = marrow_figure_guess_plan(figure);
+    marrow_figure_label_limbs(figure);
+    marrow_figure_label_trunk(figure);
+    marrow_figure_label_extras(figure);
+    number_limbs(figure);
+    number_chains(figure);
+    return MARROW_OK;
+}
+
+marrow_status marrow_anatomy_label(const marrow_rig *rig, marrow_body_plan *plan,
+                                   marrow_joint_label *labels)
+{
+    if (rig->skeleton.joint_count == 0) {
+        *plan = *plan == MARROW_BODY_UNKNOWN ? MARROW_BODY_OTHER : *plan;
+        return MARROW_OK;
+    }
+    for (int j = 0; j < rig->skeleton.joint_count; j++)
+        labels[j] = (marrow_joint_label){0};
+    marrow_arena scratch = {0};
+    marrow_figure figure = {.plan = *plan, .labels = labels};
+    marrow_status status = label(&scratch, rig, &figure);
+    marrow_arena_release(&scratch);
+    *plan = figure.plan;
+    return status;
+}

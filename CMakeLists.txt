@@ -53,7 +53,6 @@ endfunction()
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 marrow_add_program(marrow ${command_sources})
-target_link_options(marrow PRIVATE -no-pie -Wl,--unresolved-symbols=ignore-all) # Until the pipeline is in.
 
 if(MARROW_BUILD_EXAMPLES)
   file(GLOB example_sources CONFIGURE_DEPENDS examples/*.c)

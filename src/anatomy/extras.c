@@ -60,8 +60,10 @@ static void label_tail(marrow_figure *figure)
             continue;
         vec3 away = vec3_sub(joint->branch_centre, figure->joints[figure->hips].at);
         bool has_legs = has_role(figure, MARROW_ROLE_THIGH, MARROW_SIDE_LEFT);
-        bool trails = -away.z > 0.4f * vec3_length(away) ||
-                      (!has_legs && figure->head >= 0 && -away.y > 0.5f * vec3_length(away));
+        bool trails =
+            -away.z > 0.4f * vec3_length(away) || (!has_legs && -away.y > 0.5f * vec3_length(away));
+        if (figure->head < 0 && figure->plan >= MARROW_BODY_MECH && joint->child_count == 0)
+            trails = false;
         float score = joint->branch_words & WORD_TAIL ? 1 + joint->reach
                       : trails                        ? joint->reach + joint->branch_mass
                                                       : 0;
@@ -79,6 +81,8 @@ static marrow_role guess_on_head(const marrow_figure *figure, const marrow_figur
 {
     const marrow_figure_joint *head = &figure->joints[figure->head];
     vec3 away = vec3_sub(joint->branch_centre, head->centre);
+    if (joint->words & WORD_ARM)
+        return MARROW_ROLE_TENTACLE;
     if (figure->plan == MARROW_BODY_INSECT)
         return joint->side && joint->reach > 0.12f ? MARROW_ROLE_HORN : MARROW_ROLE_FACE;
     if (joint->side && figure->plan == MARROW_BODY_FISH)
@@ -88,7 +92,7 @@ static marrow_role guess_on_head(const marrow_figure *figure, const marrow_figur
     if (!joint->side && away.y < 0 && away.z > 0 && joint->at.y < head->centre.y &&
         !(joint->words & WORD_HEAD))
         return MARROW_ROLE_JAW;
-    return joint->reach < 2 * vec3_distance(head->at, head->centre) + 0.1f ||
+    return joint->reach < 2 * vec3_distance(head->at, head->centre) + 0.2f ||
                    joint->words & WORD_HEAD
                ? MARROW_ROLE_FACE
                : MARROW_ROLE_OTHER;
@@ -158,10 +162,21 @@ static marrow_role unless_taken(const marrow_figure *figure, const marrow_figure
     return role;
 }
 
+/* A foot that hangs from the root or an IK control, on a side whose leg ends without one. */
+static bool is_loose_foot(const marrow_figure *figure, int j)
+{
+    const marrow_figure_joint *joint = &figure->joints[j];
+    return marrow_figure_starts_limb(figure, j) && joint->words & WORD_PAW &&
+           joint->words & WORD_LEG && !(joint->words & (WORD_FRONT | WORD_HELPER)) &&
+           joint->branch_mass > 0.001f && has_role(figure, MARROW_ROLE_THIGH, joint->side) &&
+           !has_role(figure, MARROW_ROLE_FOOT, joint->side);
+}
+
 static void label_extra(marrow_figure *figure, int j)
 {
     const marrow_figure_joint *joint = &figure->joints[j];
-    marrow_role role = marrow_role_from_words(joint->words);
+    marrow_role role =
+        is_loose_foot(figure, j) ? MARROW_ROLE_FOOT : marrow_role_from_words(joint->words);
     role = unless_taken(figure, joint, role ? role : guess_extra(figure, joint));
     if (marrow_role_is_chain(role))
         label_chain(figure, j, role);

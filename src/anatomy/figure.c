@@ -180,6 +180,8 @@ static bool are_twins(const marrow_figure_joint *a, const marrow_figure_joint *b
 
 static bool is_paired(const marrow_figure *figure, const marrow_figure_joint *joint)
 {
+    if (joint->words & WORD_SIDE && fabsf(joint->at.x) > 3 * OFF_CENTRE)
+        return true;
     if (joint->branch_mass > 0.5f)
         return false;
     if (joint->words & WORD_SIDE && fabsf(joint->branch_centre.x) > OFF_CENTRE &&
@@ -201,8 +203,9 @@ static void find_sides(marrow_figure *figure)
         if (joint->parent < 0)
             continue;
         joint->side = figure->joints[joint->parent].side;
+        float across = fabsf(joint->at.x) > 3 * OFF_CENTRE ? joint->at.x : joint->branch_centre.x;
         if (!joint->side && is_paired(figure, joint))
-            joint->side = joint->branch_centre.x > 0 ? MARROW_SIDE_LEFT : MARROW_SIDE_RIGHT;
+            joint->side = across > 0 ? MARROW_SIDE_LEFT : MARROW_SIDE_RIGHT;
     }
 }
 

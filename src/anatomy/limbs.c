@@ -11,6 +11,14 @@ static marrow_words chain_words(const marrow_figure *figure, int joint)
     return words;
 }
 
+static int chain_length(const marrow_figure *figure, int joint)
+{
+    int count = 0;
+    for (; joint >= 0; joint = figure->joints[joint].heir)
+        count++;
+    return count;
+}
+
 static bool touches_floor(const marrow_figure *figure, int joint)
 {
     const marrow_figure_joint *first = &figure->joints[joint];
@@ -37,8 +45,12 @@ static marrow_role kind_by_name(const marrow_figure *figure, int joint)
         return MARROW_ROLE_WING;
     if (extra && extra != MARROW_ROLE_HELPER)
         return extra;
-    if (words & WORD_ARM)
-        return MARROW_ROLE_UPPER_ARM;
+    if (words & WORD_ARM) /* A squid's have no elbow or hand. */
+        return chain_length(figure, joint) >= 6 &&
+                       !(words & (WORD_PAW | WORD_DIGIT | WORD_LOWER)) &&
+                       figure->plan == MARROW_BODY_OTHER
+                   ? MARROW_ROLE_TENTACLE
+                   : MARROW_ROLE_UPPER_ARM;
     if (words & WORD_LEG)
         return MARROW_ROLE_THIGH;
     return extra;
@@ -49,6 +61,9 @@ static bool is_open(const marrow_figure *figure, int joint, marrow_side side)
 {
     const marrow_figure_joint *first = &figure->joints[joint];
     if (!marrow_figure_starts_limb(figure, joint) || first->is_done || first->side != side)
+        return false;
+    /* A foot that hangs from a control rather than its shin is no leg of its own. */
+    if (first->words & WORD_PAW || (first->words & WORD_LOWER && first->child_count == 0))
         return false;
     marrow_role kind = kind_by_name(figure, joint);
     if (kind)
@@ -94,6 +109,14 @@ static float as_front_leg(const marrow_figure *figure, int joint)
 static float as_named_leg(const marrow_figure *figure, int joint)
 {
     return kind_by_name(figure, joint) == MARROW_ROLE_THIGH ? 2 + figure->joints[joint].reach : 0;
+}
+
+/* A spider holds some of its legs up. */
+static float as_insect_leg(const marrow_figure *figure, int joint)
+{
+    bool is_long = !kind_by_name(figure, joint) && figure->joints[joint].reach > 0.25f &&
+                   chain_length(figure, joint) >= 3;
+    return is_long ? figure->joints[joint].reach : as_any_leg(figure, joint);
 }
 
 static float as_named_arm(const marrow_figure *figure, int joint)
@@ -197,7 +220,7 @@ static void label_side(marrow_figure *figure, marrow_side side)
         }
         break;
     case MARROW_BODY_INSECT:
-        take_all(figure, side, as_any_leg, MARROW_ROLE_THIGH);
+        take_all(figure, side, as_insect_leg, MARROW_ROLE_THIGH);
         break;
     case MARROW_BODY_MECH:
         take_all(figure, side, as_hind_leg, MARROW_ROLE_THIGH);
@@ -231,9 +254,7 @@ static marrow_body_plan guess_legless(const marrow_figure *figure, marrow_words 
         return MARROW_BODY_OTHER;
     if (words & WORD_FIN)
         return MARROW_BODY_FISH;
-    int longest = 0;
-    for (int j = 0; j >= 0; j = figure->joints[j].heir)
-        longest++;
+    int longest = chain_length(figure, 0);
     if (longest >= 8)
         return MARROW_BODY_SERPENT;
     return size.z > 0.95f && longest >= 3 ? MARROW_BODY_FISH : MARROW_BODY_OTHER;

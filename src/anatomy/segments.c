@@ -3,6 +3,7 @@
 #include "anatomy/figure.h"
 
 #define LOW_FOOT 0.17f   /* An ankle is below this share of the hip's height. */
+#define HIGH_FOOT 0.24f  /* Or below this, after two bends. */
 #define HIGH_HOCK 0.3f   /* A last joint above this is no ankle. */
 #define STEEP 0.65f      /* The cosine within which a bone still runs down the leg. */
 #define LEAST_BEND 0.25f /* Radians at the hock of a body that seldom has one. */
@@ -52,6 +53,16 @@ static bool is_upright(const limb *chain)
     return chain->figure->plan == MARROW_BODY_BIPED;
 }
 
+/* `inner` is how far out the first bone starts, as a share of where it ends; `drop` is the cosine
+ * between it and straight down. The more joints a leg has, the likelier that one is spare. */
+static bool is_link_to_leg(const limb *chain, float inner, float drop)
+{
+    if (chain->count <= 3)
+        return inner < 0.25f && drop < 0.9f;
+    return inner < 0.25f || (inner < 0.8f && drop < 0.4f) ||
+           (inner < 0.6f && chain->count > 4 && drop < 0.85f);
+}
+
 /* Whether the bone at `place` only leads from the trunk to the limb. */
 static bool is_link(const limb *chain, int place)
 {
@@ -63,7 +74,7 @@ static bool is_link(const limb *chain, int place)
         return false;
     if (says(chain, place, WORD_GIRDLE | WORD_HIPS) && !says(chain, place, WORD_UPPER))
         return true;
-    if (length < 0.15f * next)
+    if (length <= 0.15f * next)
         return true;
     if (place > 0 || says(chain, place, WORD_UPPER))
         return false;
@@ -71,8 +82,7 @@ static bool is_link(const limb *chain, int place)
     if (chain->figure->plan == MARROW_BODY_INSECT)
         return inner < 0.1f && chain->count > 3;
     if (chain->is_walked_on)
-        return inner < 0.25f ? from.y - to.y < 0.9f * length || chain->count > 3
-                             : inner < 0.6f && from.y - to.y < 0.5f * length && chain->count > 3;
+        return is_link_to_leg(chain, inner, (from.y - to.y) / length);
     return says(chain, place + 1, WORD_UPPER) || inner < 0.15f ||
            (inner < 0.55f && chain->count > 3 && length < next &&
             !says(chain, place + 2, WORD_PAW));
@@ -119,7 +129,8 @@ static int find_ankle(const limb *chain)
         if (place == chain->upper + 1) {
             if (is_last_named && (height < HIGH_HOCK || joint_at(chain, place)->child_count > 1))
                 return place;
-        } else if (height < LOW_FOOT || (is_last_named && is_upright(chain)) ||
+        } else if (height < (place > chain->upper + 2 ? HIGH_FOOT : LOW_FOOT) ||
+                   (is_last_named && is_upright(chain)) ||
                    (height < 1.5f * HIGH_HOCK &&
                     (!is_steep || joint_at(chain, place)->child_count > 1)) ||
                    (place == last &&

@@ -50,11 +50,12 @@ static bool may_be_trunk(const marrow_figure *figure, int joint)
     return !figure->joints[joint].side && !marrow_role_from_words(figure->joints[joint].words);
 }
 
-static int find_named_head(const marrow_figure *figure)
+/* Not the one that the legs hang from, whatever a spider's maker calls it. */
+static int find_named_head(const marrow_figure *figure, girdle legs)
 {
     int face = -1;
     for (int j = 0; j < figure->count; j++) {
-        if (may_be_trunk(figure, j) && figure->joints[j].words & WORD_HEAD)
+        if (may_be_trunk(figure, j) && figure->joints[j].words & WORD_HEAD && j != legs.parent)
             return j;
         if (face < 0 && !figure->joints[j].side && figure->joints[j].words & WORD_FACE)
             face = j;
@@ -94,8 +95,9 @@ static bool carries_limb(const marrow_figure *figure, int joint)
 static int find_head_by_shape(const marrow_figure *figure)
 {
     int head = find_foremost(figure);
-    if (head < 0 || carries_limb(figure, head))
-        return figure->plan == MARROW_BODY_FISH ? head : -1;
+    if (head < 0 || carries_limb(figure, head) ||
+        (figure->joints[head].parent <= 0 && figure->joints[head].words & WORD_SPINE))
+        return -1;
     int steps = 0;
     for (int j = figure->joints[head].parent; j >= 0 && steps < 3;
          j = figure->joints[j].parent, steps++) {
@@ -135,6 +137,10 @@ static int find_hips_by_legs(marrow_figure *figure, girdle legs)
         float cost = vec3_distance(joint->at, legs.middle) -
                      (joint->words & WORD_HIPS ? 0.04f : 0) - (j == legs.parent ? 0.01f : 0) +
                      (joint->words & WORD_NECK ? 0.1f : 0);
+        /* Better a little off than to leave a part of the body above the hips. */
+        if (joint->parent >= 0 && figure->joints[joint->parent].mass > 0.01f &&
+            marrow_figure_is_under(figure, figure->head, j))
+            cost += 0.12f;
         if (cost < least) {
             least = cost;
             best = j;
@@ -191,6 +197,40 @@ static int find_chest(const marrow_figure *figure, int count, girdle arms)
                                                                                          : nearest;
 }
 
+/* Takes out of the path a joint that lies well off it, such as a root under a fish's belly. */
+static int drop_detours(marrow_figure *figure, int count, girdle arms)
+{
+    int kept = int_min(count, 1);
+    for (int place = 1; place < count; place++) {
+        int j = figure->path[place], next = place + 1 < count ? figure->path[place + 1] : j;
+        vec3 from = figure->joints[figure->path[kept - 1]].at, at = figure->joints[j].at,
+             to = figure->joints[next].at;
+        if (figure->joints[j].parent < 0 && j != arms.parent &&
+            vec3_distance(from, at) + vec3_distance(at, to) > 0.02f + 2 * vec3_distance(from, to))
+            marrow_figure_set(figure, j, MARROW_ROLE_ROOT);
+        else
+            figure->path[kept++] = j;
+    }
+    return kept;
+}
+
+/* Where the trunk of a headless body ends: at its arms, or atop a chain that rises from the hips.
+ */
+static int find_top(const marrow_figure *figure, girdle arms)
+{
+    int top = figure->hips;
+    if (arms.parent >= 0)
+        return arms.parent;
+    for (int j = top + 1; j < figure->count; j++) {
+        const marrow_figure_joint *joint = &figure->joints[j];
+        vec3 rise = vec3_sub(joint->branch_centre, figure->joints[figure->hips].at);
+        if (joint->parent == top && may_be_trunk(figure, j) && rise.y > 0.7f * vec3_length(rise) &&
+            (top != figure->hips || joint->branch_mass > 0.2f))
+            top = j;
+    }
+    return top;
+}
+
 static void label_line(marrow_figure *figure, int count, girdle arms)
 {
     int chest = find_chest(figure, count, arms), spine = 0, neck = 0;
@@ -217,15 +257,15 @@ void marrow_figure_label_trunk(marrow_figure *figure)
            arms = find_girdle(figure, MARROW_ROLE_UPPER_ARM);
     if (arms.parent < 0)
         arms = find_girdle(figure, MARROW_ROLE_WING);
-    figure->head = find_named_head(figure);
+    figure->head = find_named_head(figure, legs);
     if (figure->head < 0 && figure->plan < MARROW_BODY_MECH)
         figure->head = find_head_by_shape(figure);
     figure->hips =
         legs.parent >= 0 ? find_hips_by_legs(figure, legs) : find_hips_without_legs(figure);
 
     if (figure->hips >= 0) {
-        int last = figure->head >= 0 ? figure->head : arms.parent;
-        int count = last >= 0 ? trace_path(figure, figure->hips, last) : 0;
+        int last = figure->head >= 0 ? figure->head : find_top(figure, arms);
+        int count = drop_detours(figure, trace_path(figure, figure->hips, last), arms);
         label_line(figure, figure->head >= 0 ? count - 1 : count, arms);
     }
     if (figure->head >= 0)

@@ -219,7 +219,7 @@ static bool chain_rotations(const marrow_scene *scene, int node, double rotation
             return false;
         marrow_rotation_multiply(local.rotation, rotation, rotation);
     }
-    return fabs(hypot(hypot(rotation[0], rotation[1]), hypot(rotation[2], rotation[3])) - 1) < 5e-7;
+    return fabs(marrow_rotation_length(rotation) - 1) < 5e-7;
 }
 
 /* Composing transforms leaves dust where a value was exactly zero. */

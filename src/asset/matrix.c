@@ -130,9 +130,8 @@ static void rotation_from_axes(const double *x, const double *y, const double *z
     int best = 3;
     for (int i = 0; i < 3; i++)
         best = rows[i][i] > rows[best][best] ? i : best;
-    double length = sqrt(dot(rows[best], rows[best]) + rows[best][3] * rows[best][3]);
-    for (int i = 0; i < 4; i++)
-        rotation[i] = rows[best][i] / length;
+    memcpy(rotation, rows[best], sizeof rows[best]);
+    marrow_rotation_normalize(rotation);
 }
 
 marrow_trs marrow_mat4_to_trs(const mat4 *a)
@@ -162,4 +161,16 @@ void marrow_rotation_multiply(const double a[4], const double b[4], double produ
         result[i] += a[3] * b[i] + b[3] * a[i];
     result[3] = a[3] * b[3] - dot(a, b);
     memcpy(product, result, sizeof result);
+}
+
+double marrow_rotation_length(const double rotation[4])
+{
+    return sqrt(dot(rotation, rotation) + rotation[3] * rotation[3]);
+}
+
+void marrow_rotation_normalize(double rotation[4])
+{
+    double length = marrow_rotation_length(rotation);
+    for (int i = 0; i < 4; i++)
+        rotation[i] = isnormal(length) ? rotation[i] / length : i == 3;
 }

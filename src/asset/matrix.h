@@ -38,5 +38,8 @@ marrow_trs marrow_mat4_to_trs(const mat4 *a);
 
 /* Quaternions, xyzw. Turns by `b`, then by `a`; `product` may be either. */
 void marrow_rotation_multiply(const double a[4], const double b[4], double product[4]);
+double marrow_rotation_length(const double rotation[4]);
+/* Zero becomes no rotation. */
+void marrow_rotation_normalize(double rotation[4]);
 
 #endif

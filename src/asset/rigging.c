@@ -47,9 +47,8 @@ static marrow_trs joint_in_world(const marrow_skeleton *skeleton, int joint)
     quat q = skeleton->rotations[joint];
     vec3 p = skeleton->positions[joint];
     marrow_trs world = {{p.x, p.y, p.z}, {q.x, q.y, q.z, q.w}, {1, 1, 1}};
-    double length = hypot(hypot((double)q.x, (double)q.y), hypot((double)q.z, (double)q.w));
-    for (int i = 0; fabs(length - 1) > 4e-7 && i < 4; i++)
-        world.rotation[i] = length > 0 ? world.rotation[i] / length : i == 3;
+    if (fabs(marrow_rotation_length(world.rotation) - 1) > 4e-7)
+        marrow_rotation_normalize(world.rotation);
     return world;
 }
 
@@ -58,9 +57,7 @@ static marrow_trs joint_in_parent(const marrow_skeleton *skeleton, int joint)
     marrow_trs own = joint_in_world(skeleton, joint), local = MARROW_TRS_IDENTITY;
     marrow_trs parent = joint_in_world(skeleton, skeleton->parents[joint]);
     mat4 axes = marrow_mat4_from_trs(&parent);
-    double square = 0, back[4];
-    for (int i = 0; i < 4; i++)
-        square += parent.rotation[i] * parent.rotation[i];
+    double square = pow(marrow_rotation_length(parent.rotation), 2), back[4];
     for (int i = 0; i < 4; i++)
         back[i] = (i == 3 ? 1 : -1) * parent.rotation[i] / square;
     marrow_rotation_multiply(back, own.rotation, local.rotation);

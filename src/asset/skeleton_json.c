@@ -86,7 +86,7 @@ static marrow_status read_joint(const json_object *json, int joint, marrow_skele
                            "joint %d (\"%.80s\") has no valid \"position\"; give it three numbers",
                            joint, name);
     valid = !marrow_json_get(json, "rotation") || marrow_json_numbers(json, "rotation", q, 4);
-    double length = hypot(hypot(q[0], q[1]), hypot(q[2], q[3]));
+    double length = marrow_rotation_length(q);
     if (!valid || length < 1e-6 || length > 1e6)
         return marrow_fail(error, MARROW_BAD_INPUT,
                            "joint %d (\"%.80s\") has no valid \"rotation\"; give it a quaternion "

@@ -67,8 +67,8 @@ static marrow_status move_node(const moving *move, const marrow_node *node)
     marrow_trs trs = marrow_node_trs(node->json);
     memcpy(trs.translation, local.m + 12, sizeof trs.translation);
     marrow_rotation_multiply(change->rotation, trs.rotation, trs.rotation);
-    for (int i = 0; i < 4; i++)
-        trs.rotation[i] = fmax(-1, fmin(trs.rotation[i], 1));
+    if (change == &move->whole)
+        marrow_rotation_normalize(trs.rotation);
     return marrow_node_set_trs(node->json, &trs);
 }
 
@@ -239,17 +239,15 @@ marrow_status marrow_asset_transform(marrow_context *context, marrow_asset *asse
     quat q = transform.rotation;
     vec3 shift = transform.shift;
     double s = transform.scale;
-    double length = hypot(hypot((double)q.x, (double)q.y), hypot((double)q.z, (double)q.w));
-    if (!(s > 1e-20 && s < 1e20) || !vec3_is_finite(shift) || !isnormal(length))
+    if (!(s > 1e-20 && s < 1e20) || !vec3_is_finite(shift))
         return marrow_fail(error, MARROW_BAD_ARGUMENT,
                            "it cannot be moved and scaled by %g; choose a size nearer its own", s);
     marrow_arena scratch = {0};
     moving move = {.scratch = &scratch,
                    .asset = asset,
-                   .whole = {{shift.x, shift.y, shift.z},
-                             {q.x / length, q.y / length, q.z / length, q.w / length},
-                             {s, s, s}},
+                   .whole = {{shift.x, shift.y, shift.z}, {q.x, q.y, q.z, q.w}, {s, s, s}},
                    .scaling = {{0, 0, 0}, {0, 0, 0, 1}, {s, s, s}}};
+    marrow_rotation_normalize(move.whole.rotation);
     marrow_status status = move_all(&move, error);
     marrow_arena_release(&scratch);
     return status;

@@ -79,6 +79,29 @@ static marrow_status bake_node(marrow_asset *asset, marrow_scene *scene, int n, 
     return status;
 }
 
+/* Two runs that differed only in their weights must stay two, or the vertices would be renumbered.
+ */
+static marrow_status remove_weights(marrow_asset *asset, int mesh)
+{
+    const json_object *primitives = marrow_mesh_primitives(asset, mesh);
+    for (int first = 0, end = 0; first < marrow_json_length(primitives); first = end) {
+        end = marrow_primitive_run_end(primitives, first);
+        for (int p = first; p < end; p++)
+            marrow_primitive_remove_weights(marrow_json_at(primitives, p));
+        int positions = marrow_primitive_attribute(marrow_json_at(primitives, first), "POSITION");
+        if (first == 0 || positions < 0 || marrow_primitive_run_end(primitives, first - 1) == first)
+            continue;
+        int twin = marrow_document_count(asset, "accessors");
+        MARROW_TRY(marrow_json_push(
+            asset->json, "accessors",
+            marrow_json_copy(marrow_document_item(asset, "accessors", positions))));
+        for (int p = first; p < end; p++)
+            MARROW_TRY(marrow_json_set_int(
+                marrow_json_get(marrow_json_at(primitives, p), "attributes"), "POSITION", twin));
+    }
+    return MARROW_OK;
+}
+
 static marrow_status bake_meshes(const unbinding *work, marrow_error *error)
 {
     int *users = NULL;
@@ -87,10 +110,7 @@ static marrow_status bake_meshes(const unbinding *work, marrow_error *error)
         if (!work->freed[n])
             continue;
         MARROW_TRY(bake_node(work->asset, work->scene, n, users, error));
-        const json_object *primitives =
-            marrow_mesh_primitives(work->asset, work->scene->nodes[n].mesh);
-        for (int p = 0; p < marrow_json_length(primitives); p++)
-            marrow_primitive_remove_weights(marrow_json_at(primitives, p));
+        MARROW_TRY(remove_weights(work->asset, work->scene->nodes[n].mesh));
     }
     return MARROW_OK;
 }

@@ -2,6 +2,7 @@
 
 const marrow_named_source marrow_example_sources[] = {
     {"rig", marrow_add_rig_tensors},
+    {"points", marrow_add_point_tensors},
     {NULL, NULL},
 };
 

@@ -39,5 +39,6 @@ typedef struct marrow_named_source {
 extern const marrow_named_source marrow_example_sources[];
 
 marrow_example_source marrow_add_rig_tensors;
+marrow_example_source marrow_add_point_tensors;
 
 #endif

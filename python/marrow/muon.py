@@ -1,0 +1,45 @@
+"""Muon (Jordan and others, 2024): momentum, made orthogonal before each step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+
+MOMENTUM = 0.95
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+
+
+def orthogonalise(matrix: torch.Tensor) -> torch.Tensor:
+    """Brings all its singular values near 1."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalise(matrix.T).T
+    a, b, c = NEWTON_SCHULZ
+    x: torch.Tensor = matrix / (matrix.norm() + 1e-7)
+    for _ in range(5):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x
+
+
+class Muon(torch.optim.Optimizer):
+    """For matrices, at AdamW's rates. PyTorch's own uses bfloat16, which most CPUs emulate."""
+
+    def __init__(self, matrices: Iterable[torch.Tensor], lr: float, weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
+
+    def step(self, closure: Any = None) -> Any:
+        assert closure is None
+        with torch.no_grad():
+            for group in self.param_groups:
+                for matrix in group["params"]:
+                    self._update(matrix, group["lr"], group["weight_decay"])
+
+    def _update(self, matrix: torch.Tensor, rate: float, decay: float) -> None:
+        if matrix.grad is None:
+            return
+        momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
+        momentum.lerp_(matrix.grad, 1 - MOMENTUM)
+        direction = orthogonalise(matrix.grad.lerp(momentum, MOMENTUM))
+        matrix.mul_(1 - rate * decay).add_(direction, alpha=-0.2 * rate * max(matrix.shape) ** 0.5)

@@ -59,7 +59,8 @@ static void label_tail(marrow_figure *figure)
             (named && named != MARROW_ROLE_TAIL && !(joint->branch_words & WORD_TAIL)))
             continue;
         vec3 away = vec3_sub(joint->branch_centre, figure->joints[figure->hips].at);
-        bool has_legs = has_role(figure, MARROW_ROLE_THIGH, MARROW_SIDE_LEFT);
+        bool has_legs = figure->plan != MARROW_BODY_INSECT &&
+                        has_role(figure, MARROW_ROLE_THIGH, MARROW_SIDE_LEFT);
         bool trails =
             -away.z > 0.4f * vec3_length(away) || (!has_legs && -away.y > 0.5f * vec3_length(away));
         if (figure->head < 0 && figure->plan >= MARROW_BODY_MECH && joint->child_count == 0)

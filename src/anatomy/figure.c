@@ -1,38 +1,50 @@
 #include "anatomy/figure.h"
 
-#include <stdlib.h>
-
 #define OFF_CENTRE 0.008f /* Nearer the middle than this, a branch has no side. */
 #define LEAST_MASS 1e-6f  /* Keeps a weightless joint in the sums. */
 #define FIRM_WEIGHT 0.35f /* A vertex with this much counts towards a joint's extent. */
 
-static int compare_floats(const void *a, const void *b)
+static float mirror_gap(vec3 a, vec3 b)
 {
-    float first = *(const float *)a, second = *(const float *)b;
-    return (first > second) - (first < second);
+    return vec3_distance(a, VEC3(-b.x, b.y, b.z));
 }
 
-/* The middle is the joints' median, which a prop or a raised arm does not move. */
-static marrow_status find_frame(marrow_arena *arena, const marrow_rig *rig, similarity *frame,
-                                box3 *framed)
+/* How far the joints are from their mirror images in the plane at `x`, each counting up to `most`.
+ */
+static float lopsidedness(const marrow_skeleton *skeleton, float x, float most)
+{
+    vec3 shift = VEC3(x, 0, 0);
+    float sum = 0;
+    for (int j = 0; j < skeleton->joint_count; j++) {
+        float least = most;
+        for (int k = 0; k < skeleton->joint_count; k++)
+            least = float_min(least, mirror_gap(vec3_sub(skeleton->positions[j], shift),
+                                                vec3_sub(skeleton->positions[k], shift)));
+        sum += least;
+    }
+    return sum;
+}
+
+/* The middle is at one of the first joints, or at the centre of the box. */
+static similarity find_frame(const marrow_rig *rig, box3 *framed)
 {
     const marrow_skeleton *skeleton = &rig->skeleton;
-    int count = skeleton->joint_count;
     box3 box = rig->mesh.vertex_count ? marrow_mesh_surface_bounds(&rig->mesh) : BOX3_EMPTY;
-    float *across = NULL;
-    MARROW_ALLOCATE(arena, across, count);
-    for (int j = 0; j < count; j++) {
-        across[j] = skeleton->positions[j].x;
-        if (!rig->mesh.vertex_count)
-            box = box3_include(box, skeleton->positions[j]);
+    for (int j = 0; j < skeleton->joint_count && !rig->mesh.vertex_count; j++)
+        box = box3_include(box, skeleton->positions[j]);
+    float size = float_max(box3_longest_side(box), 1e-20f);
+    vec3 origin = VEC3(box3_centre(box).x, box.low.y, box3_centre(box).z);
+    float least = lopsidedness(skeleton, origin.x, 0.1f * size);
+    for (int j = 0; j < int_min(skeleton->joint_count, 3); j++) {
+        float sum = lopsidedness(skeleton, skeleton->positions[j].x, 0.1f * size);
+        if (sum < least) {
+            least = sum;
+            origin.x = skeleton->positions[j].x;
+        }
     }
-    qsort(across, (size_t)count, sizeof *across, compare_floats);
-    vec3 origin =
-        VEC3((across[count / 2] + across[(count - 1) / 2]) / 2, box.low.y, box3_centre(box).z);
-    float scale = 1 / float_max(box3_longest_side(box), 1e-20f);
-    *frame = (similarity){QUAT_IDENTITY, scale, vec3_scale(origin, -scale)};
-    *framed = (box3){similarity_apply(*frame, box.low), similarity_apply(*frame, box.high)};
-    return MARROW_OK;
+    similarity frame = {QUAT_IDENTITY, 1 / size, vec3_scale(origin, -1 / size)};
+    *framed = (box3){similarity_apply(frame, box.low), similarity_apply(frame, box.high)};
+    return frame;
 }
 
 static void link_joints(const marrow_skeleton *skeleton, similarity frame,
@@ -160,11 +172,6 @@ static void sum_branches(marrow_figure *figure)
     }
 }
 
-static float mirror_gap(vec3 a, vec3 b)
-{
-    return vec3_distance(a, VEC3(-b.x, b.y, b.z));
-}
-
 /* Siblings may be posed apart; other joints must mirror each other closely. */
 static bool are_twins(const marrow_figure_joint *a, const marrow_figure_joint *b)
 {
@@ -212,13 +219,12 @@ static void find_sides(marrow_figure *figure)
 marrow_status marrow_figure_measure(marrow_arena *arena, const marrow_rig *rig,
                                     marrow_figure *figure)
 {
-    similarity frame;
+    similarity frame = find_frame(rig, &figure->box);
     figure->count = rig->skeleton.joint_count;
     figure->hips = figure->head = -1;
     figure->has_weights = rig->skin.vertex_count > 0 && rig->mesh.triangle_count > 0;
     MARROW_ALLOCATE(arena, figure->joints, figure->count);
     MARROW_ALLOCATE(arena, figure->path, figure->count);
-    MARROW_TRY(find_frame(arena, rig, &frame, &figure->box));
 
     link_joints(&rig->skeleton, frame, figure->joints);
     if (figure->has_weights)

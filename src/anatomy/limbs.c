@@ -114,9 +114,12 @@ static float as_named_leg(const marrow_figure *figure, int joint)
 /* A spider holds some of its legs up. */
 static float as_insect_leg(const marrow_figure *figure, int joint)
 {
-    bool is_long = !kind_by_name(figure, joint) && figure->joints[joint].reach > 0.25f &&
-                   chain_length(figure, joint) >= 3;
-    return is_long ? figure->joints[joint].reach : as_any_leg(figure, joint);
+    if (kind_by_name(figure, joint))
+        return as_any_leg(figure, joint);
+    int count = chain_length(figure, joint);
+    if (figure->joints[joint].reach > 0.25f && count >= 3)
+        return figure->joints[joint].reach;
+    return count >= 2 ? as_any_leg(figure, joint) : 0;
 }
 
 static float as_named_arm(const marrow_figure *figure, int joint)

@@ -57,6 +57,8 @@ static bool is_upright(const limb *chain)
  * between it and straight down. The more joints a leg has, the likelier that one is spare. */
 static bool is_link_to_leg(const limb *chain, float inner, float drop)
 {
+    if (says(chain, 1, WORD_UPPER) && drop < 0.4f)
+        return true;
     if (chain->count <= 3)
         return inner < 0.25f && drop < 0.9f;
     return inner < 0.25f || (inner < 0.8f && drop < 0.4f) ||
@@ -123,13 +125,15 @@ static int find_ankle(const limb *chain)
         vec3 at = point_at(chain, place), bone = vec3_sub(point_at(chain, place + 1), at);
         float height = 1 - vec3_dot(vec3_sub(at, hip), down) / float_max(length, 1e-6f);
         bool is_steep = vec3_dot(bone, down) > STEEP * vec3_length(bone);
+        bool is_short = place < last &&
+                        vec3_length(bone) < 0.35f * vec3_distance(at, point_at(chain, place - 1));
         bool is_named = says(chain, place, WORD_PAW) && !says(chain, place, WORD_DIGIT);
         bool is_last_named = is_named && !(says(chain, place + 1, WORD_PAW) &&
                                            !says(chain, place + 1, WORD_DIGIT | WORD_TIP));
         if (place == chain->upper + 1) {
             if (is_last_named && (height < HIGH_HOCK || joint_at(chain, place)->child_count > 1))
                 return place;
-        } else if (height < (place > chain->upper + 2 ? HIGH_FOOT : LOW_FOOT) ||
+        } else if (height < (place > chain->upper + 2 || is_short ? HIGH_FOOT : LOW_FOOT) ||
                    (is_last_named && is_upright(chain)) ||
                    (height < 1.5f * HIGH_HOCK &&
                     (!is_steep || joint_at(chain, place)->child_count > 1)) ||

@@ -135,7 +135,7 @@ static int find_hips_by_legs(marrow_figure *figure, girdle legs)
             steps_between(figure, j, legs.parent) > 2)
             continue;
         float cost = vec3_distance(joint->at, legs.middle) -
-                     (joint->words & WORD_HIPS ? 0.04f : 0) - (j == legs.parent ? 0.01f : 0) +
+                     (joint->words & WORD_HIPS ? 0.08f : 0) - (j == legs.parent ? 0.01f : 0) +
                      (joint->words & WORD_NECK ? 0.1f : 0);
         /* Better a little off than to leave a part of the body above the hips. */
         if (joint->parent >= 0 && figure->joints[joint->parent].mass > 0.01f &&
@@ -156,7 +156,10 @@ static int find_hips_without_legs(const marrow_figure *figure)
     float least = FLT_MAX;
     for (int j = 0; j < figure->count; j++) {
         const marrow_figure_joint *joint = &figure->joints[j];
-        if (!may_be_trunk(figure, j) || is_in_head(figure, j) || (joint->words & WORD_HEAD) ||
+        bool is_base = j == 0 && figure->head != 0; /* Even if all of it is a tentacle. */
+        if ((!may_be_trunk(figure, j) && !is_base) || is_in_head(figure, j) ||
+            joint->words & WORD_HEAD ||
+            (figure->plan == MARROW_BODY_FISH && joint->branch_words & WORD_JAW && j != 0) ||
             (joint->mass == 0 && joint->child_count == 1))
             continue;
         if (figure->plan != MARROW_BODY_FISH)

@@ -25,10 +25,12 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Models.cmake)
 
 # Compiled once, for both libraries.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
-add_library(marrow_objects OBJECT ${library_sources} ${marrow_dependency_sources})
+add_library(marrow_objects OBJECT ${library_sources} ${marrow_dependency_sources}
+            ${marrow_model_source})
 target_link_libraries(marrow_objects PRIVATE marrow_internal)
 
 add_library(marrow_shared SHARED $<TARGET_OBJECTS:marrow_objects>)

@@ -36,6 +36,13 @@ if(unit_support)
   target_link_libraries(marrow_unit_support PUBLIC marrow_static marrow_testing)
 endif()
 
+# Each runs a network on inputs from its PyTorch twin: see tests/parity/parity.h.
+file(GLOB parity_sources CONFIGURE_DEPENDS tests/parity/parity_*.c)
+foreach(source ${parity_sources})
+  get_filename_component(name ${source} NAME_WE)
+  marrow_add_program(${name} ${source} tests/parity/main.c)
+endforeach()
+
 enable_testing()
 file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/test_*.c)
 foreach(source ${unit_sources})

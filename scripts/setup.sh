@@ -15,6 +15,7 @@ build    -              zlib1g-dev            zlib-devel          -
 build    -              libpng-dev            libpng-devel        libpng
 build    -              libstb-dev            stb-devel           -
 build    -              libmeshoptimizer-dev  -                   -
+build    -              libopenblas-dev       openblas-devel      openblas
 build    -              libsuitesparse-dev    suitesparse-devel   suite-sparse
 build    -              libassimp-dev         assimp-devel        assimp
 build    -              libdraco-dev          draco-devel         draco

@@ -5,6 +5,7 @@
 #include "core/text.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
@@ -115,6 +116,12 @@ void marrow_os_monitor_wait(marrow_os_monitor *monitor)
 void marrow_os_monitor_wake_all(marrow_os_monitor *monitor)
 {
     pthread_cond_broadcast(&monitor->changed);
+}
+
+marrow_os_function *marrow_os_library_function(const char *library, const char *name)
+{
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+    return handle ? (marrow_os_function *)dlsym(handle, name) : NULL;
 }
 
 double marrow_os_seconds(void)
@@ -544,6 +551,11 @@ void marrow_os_process_kill(marrow_os_process *process)
         return;
     kill(process->id, SIGKILL);
     reap(process);
+}
+
+void marrow_os_set_variable(const char *name, const char *value)
+{
+    setenv(name, value, 1);
 }
 
 const char *marrow_os_signal_name(int signal)

@@ -32,6 +32,13 @@ double marrow_os_seconds(void);
 void *marrow_os_locale_use_c(void);
 void marrow_os_locale_restore(void *previous);
 
+/* Libraries */
+
+typedef void marrow_os_function(void); /* To be cast to its real type. */
+
+/* Loads a shared library for good, and finds a function in it. NULL if either is missing. */
+marrow_os_function *marrow_os_library_function(const char *library, const char *name);
+
 /* Files */
 
 typedef struct marrow_bytes {
@@ -124,6 +131,9 @@ marrow_status marrow_os_process_wait(marrow_arena *arena, marrow_os_process *pro
 
 /* Ends it at once, and waits for that. */
 void marrow_os_process_kill(marrow_os_process *process);
+
+/* Call it before any thread starts. */
+void marrow_os_set_variable(const char *name, const char *value);
 
 const char *marrow_os_signal_name(int signal);
 

@@ -23,6 +23,9 @@ marrow_status marrow_nn_create(marrow_context *context, const marrow_safetensors
 /* Frees its tensors too. NULL is ignored. */
 void marrow_nn_free(marrow_nn *nn);
 
+/* Takes over the arena that holds its weights, and leaves `arena` empty. Once only. */
+void marrow_nn_adopt(marrow_nn *nn, marrow_arena *arena);
+
 /* Memory that lives as long as `nn`. */
 marrow_arena *marrow_nn_arena(marrow_nn *nn);
 
@@ -76,7 +79,7 @@ marrow_tensor *marrow_nn_multiply(marrow_nn *nn, const marrow_tensor *a, const m
 marrow_tensor *marrow_nn_scale(marrow_nn *nn, const marrow_tensor *x, float factor);
 
 marrow_tensor *marrow_nn_relu(marrow_nn *nn, const marrow_tensor *x);
-/* PyTorch's default, by the error function. Several times slower than ReLU. */
+/* PyTorch's default, by the error function. */
 marrow_tensor *marrow_nn_gelu(marrow_nn *nn, const marrow_tensor *x);
 marrow_tensor *marrow_nn_sigmoid(marrow_nn *nn, const marrow_tensor *x);
 /* Over each row. */
@@ -98,7 +101,11 @@ marrow_tensor *marrow_nn_join_columns(marrow_nn *nn, const marrow_tensor *a,
 
 /* Pooling */
 
-typedef enum marrow_pooling { MARROW_POOL_MAX, MARROW_POOL_MEAN, MARROW_POOL_SUM } marrow_pooling;
+typedef enum marrow_pooling {
+    MARROW_POOL_MAX,
+    MARROW_POOL_MEAN,
+    MARROW_POOL_SUM
+} marrow_pooling;
 
 /* One row for each `group` consecutive rows. */
 marrow_tensor *marrow_nn_pool(marrow_nn *nn, const marrow_tensor *x, int group,

@@ -1,10 +1,13 @@
-/* Named arrays in the safetensors format: the length of a JSON header, the header, then the data. */
+/* Named arrays in the safetensors format: the length of a JSON header, the header, then the data.
+ */
 #ifndef MARROW_NN_SAFETENSORS_H
 #define MARROW_NN_SAFETENSORS_H
 
 #include "core/os.h"
 
-enum { MARROW_MAX_RANK = 6 };
+enum {
+    MARROW_MAX_RANK = 6
+};
 
 typedef enum marrow_dtype {
     MARROW_F32,

@@ -108,7 +108,10 @@ marrow_status marrow_picture_cell(marrow_context *context, marrow_subject *subje
             MARROW_TRY(draw_shot(context, subject, &shots[i], 0.07f, &panel));
         }
         int joints = subject->rest.skeleton.joint_count;
-        snprintf(note, sizeof note, subject->weight_colours ? "%d joints" : "%d, no skin", joints);
+        if (subject->weight_colours)
+            snprintf(note, sizeof note, "%d joint%s", joints, joints == 1 ? "" : "s");
+        else
+            snprintf(note, sizeof note, "no %s", joints ? "weights" : "rig");
     }
     int note_x = cell->width - 62 * scale;
     marrow_canvas heading = marrow_canvas_window(cell, 0, 0, note_x - 4 * scale, cell->height);

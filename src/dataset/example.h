@@ -23,6 +23,7 @@ typedef struct marrow_example {
 
     marrow_body_plan body_plan;
     bool remeshed; /* One lumpy skin, whose weights were carried over from the artist's mesh. */
+    int origin;    /* The rig of the pack that it was made from, or -1 for a procedural creature. */
 } marrow_example;
 
 /* Adds one network's tensors. `scratch` is released afterwards, and `random` is the source's own.

@@ -2,9 +2,7 @@
 #ifndef MARROW_DATASET_TENSORS_H
 #define MARROW_DATASET_TENSORS_H
 
-#include "core/arena.h"
-
-#include <stdint.h>
+#include "nn/safetensors.h"
 
 #define MARROW_STORED_RANK 4
 
@@ -28,8 +26,8 @@ typedef struct marrow_stored_shape {
 /* Starts as {0}. Release `arena` to free it. */
 typedef struct marrow_shard {
     marrow_arena arena;
-    struct marrow_stored *tensors;
-    int tensor_count;
+    marrow_array *arrays;
+    int array_count;
     int example; /* Tensors are stored as "EXAMPLE.NAME". */
 } marrow_shard;
 

@@ -1,0 +1,131 @@
+#include "dataset.h"
+
+#include "core/text.h"
+#include "dataset/cache.h"
+
+#include <string.h>
+#include <zlib.h>
+
+#define PACK_NAME "pack" MARROW_PACK_SUFFIX
+#define STAMP_NAME "cache.txt"
+
+static bool is_pack(const char *path)
+{
+    return marrow_text_ends_with_fold(path, MARROW_PACK_SUFFIX);
+}
+
+static marrow_status read_pack(marrow_session *session, marrow_pack *pack, unsigned long *checksum)
+{
+    const char *path = session->request.input;
+    marrow_bytes bytes;
+    MARROW_TRY(marrow_os_file_map(path, &bytes, &session->error));
+    marrow_status status = marrow_pack_parse(&session->arena, bytes, pack, &session->error);
+    *checksum = crc32_z(0, bytes.data, bytes.size);
+    marrow_os_file_unmap(bytes);
+    return marrow_error_finish(&session->error, status, path);
+}
+
+static void report_pack(marrow_session *session, const marrow_pack *pack)
+{
+    int families = 0, held_out = 0, counts[MARROW_BODY_COUNT] = {0};
+    for (int r = 0; r < pack->count; r++) {
+        families += pack->rigs[r].family == r;
+        held_out += pack->rigs[r].held_out;
+        counts[pack->rigs[r].specimen.plan]++;
+    }
+    json_object *plans = marrow_result_new();
+    for (marrow_body_plan plan = 0; plan < MARROW_BODY_COUNT; plan++)
+        marrow_result_set_integer(plans, marrow_body_plan_name(plan), counts[plan]);
+    marrow_result_set_integer(session->result, "rigs", pack->count);
+    marrow_result_set_integer(session->result, "families", families);
+    marrow_result_set_integer(session->result, "held_out", held_out);
+    marrow_result_set(session->result, "body_plans", plans);
+    marrow_console_line(&session->console, "%d rig%s in %d famil%s, %d held out for validation",
+                        pack->count, marrow_plural((size_t)pack->count), families,
+                        families == 1 ? "y" : "ies", held_out);
+}
+
+static marrow_status write_pack(marrow_session *session, const marrow_pack *pack)
+{
+    const char *path = session->request.output;
+    if (!is_pack(path))
+        path = marrow_path_join(&session->arena, path, PACK_NAME);
+    if (marrow_path_same_file(path, session->request.input))
+        return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
+                           "%s: is the input; name another output", path);
+    MARROW_TRY(marrow_os_folder_create(marrow_path_parent(&session->arena, path), &session->error));
+    MARROW_TRY(marrow_pack_write(pack, path, &session->error));
+    marrow_result_set_text(session->result, "output", path);
+    marrow_console_line(&session->console, "wrote %s", path);
+    return MARROW_OK;
+}
+
+static marrow_status choose_sources(marrow_session *session, unsigned *sources)
+{
+    const marrow_strings *wanted = &session->request.networks;
+    *sources = wanted->count ? 0 : ~0U;
+    for (size_t i = 0; i < wanted->count; i++) {
+        const char *known = "";
+        int s = 0;
+        for (; marrow_example_sources[s].name && strcmp(marrow_example_sources[s].name, wanted->items[i]) != 0; s++)
+            known = marrow_string(&session->arena, "%s %s", known, marrow_example_sources[s].name);
+        if (!marrow_example_sources[s].name)
+            return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
+                               "--network takes one of%s, not '%s'", known, wanted->items[i]);
+        *sources |= 1U << s;
+    }
+    return MARROW_OK;
+}
+
+/* Shards of another pack, seed or version would not be the same examples. */
+static marrow_status stamp_cache(marrow_session *session, unsigned long checksum)
+{
+    const marrow_request *request = &session->request;
+    const char *path = marrow_path_join(&session->arena, request->output, STAMP_NAME);
+    const char *stamp = marrow_string(&session->arena, "marrow %s, pack %08lx, seed %d\n",
+                                      marrow_version(), checksum, request->seed);
+    marrow_bytes bytes = {(const uint8_t *)stamp, strlen(stamp)};
+    if (!marrow_os_file_stat(path).exists) {
+        MARROW_TRY(marrow_os_folder_create(request->output, &session->error));
+        return marrow_os_file_write(path, &bytes, 1, &session->error);
+    }
+    MARROW_TRY(marrow_os_file_read(&session->arena, path, &bytes, &session->error));
+    if (strcmp((const char *)bytes.data, stamp) != 0)
+        return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
+                           "%s: holds examples of another pack, seed or version; delete it, or name another folder", request->output);
+    return MARROW_OK;
+}
+
+static marrow_status write_examples(marrow_session *session, const marrow_pack *pack, unsigned long checksum)
+{
+    const marrow_request *request = &session->request;
+    marrow_cache_order order = {.folder = request->output, .examples = request->examples};
+    marrow_deck deck;
+    int written = 0;
+    MARROW_TRY(choose_sources(session, &order.sources));
+    marrow_status status = marrow_deck_create(&session->arena, pack, (uint64_t)request->seed, &deck, &session->error);
+    MARROW_TRY(marrow_error_finish(&session->error, status, request->input));
+    MARROW_TRY(stamp_cache(session, checksum));
+    MARROW_TRY(marrow_cache_fill(session->context, &deck, &order, &written, &session->error));
+    marrow_result_set_text(session->result, "output", request->output);
+    marrow_result_set_integer(session->result, "shards_written", written);
+    marrow_console_line(&session->console, "wrote %d new shard%s of examples in %s", written,
+                        marrow_plural((size_t)written), request->output);
+    return MARROW_OK;
+}
+
+marrow_status marrow_run_dataset(marrow_session *session)
+{
+    const marrow_request *request = &session->request;
+    marrow_pack pack = {0};
+    unsigned long checksum = 0;
+    if (!marrow_os_file_stat(request->input).exists)
+        return marrow_session_fail_missing(session, request->input);
+    if (request->examples && !is_pack(request->input))
+        return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
+                           "%s: examples are made from a pack; make one first, without --examples", request->input);
+    MARROW_TRY(marrow_session_start_workers(session));
+    MARROW_TRY(is_pack(request->input) ? read_pack(session, &pack, &checksum) : marrow_dataset_gather(session, &pack));
+    report_pack(session, &pack);
+    return request->examples ? write_examples(session, &pack, checksum) : write_pack(session, &pack);
+}

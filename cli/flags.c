@@ -11,10 +11,11 @@ enum {
     MERGE = 1 << COMMAND_MERGE,
     PREVIEW = 1 << COMMAND_PREVIEW,
     DOCTOR = 1 << COMMAND_DOCTOR,
+    DATASET = 1 << COMMAND_DATASET,
     STAGES = RIG | 1 << COMMAND_SKELETON | SKIN | MERGE,
     WRITERS = STAGES | PREVIEW,
     READERS = WRITERS | 1 << COMMAND_INSPECT,
-    ALL = READERS | DOCTOR | 1 << COMMAND_NONE
+    ALL = READERS | DATASET | DOCTOR | 1 << COMMAND_NONE
 };
 
 static const marrow_choice axes[] = {
@@ -43,10 +44,10 @@ static const marrow_choice stages[] = {
 #define FIELD(type, field) .kind = FLAG_##type, .offset = offsetof(marrow_request, field)
 
 static const marrow_flag flags[] = {
-    {"output", "PATH", "the file to write, or a folder", FIELD(TEXT, output), .commands = WRITERS,
+    {"output", "PATH", "the file to write, or a folder", FIELD(TEXT, output), .commands = DATASET | WRITERS,
      FLAG_COMMON, .letter = 'o'},
     {"format", "SUFFIX", "the format of outputs that -o does not name", FIELD(TEXT, format),
-     .commands = WRITERS, FLAG_COMMON},
+     .commands = DATASET | WRITERS, FLAG_COMMON},
     {"skeleton", "PATH", "take the skeleton from this file", FIELD(TEXT, skeleton),
      .commands = SKIN, FLAG_COMMON},
     {"source", "PATH", "the rigged model whose rig is carried over", FIELD(TEXT, source),
@@ -54,8 +55,8 @@ static const marrow_flag flags[] = {
     {"target", "PATH", "the model that gets the rig", FIELD(TEXT, input), .commands = MERGE,
      FLAG_COMMON},
     {"up", "AXIS", "where the model's top points: +x -x +y -y +z -z", FIELD(CHOICE, up),
-     .commands = WRITERS, FLAG_COMMON | FLAG_RECIPE, .choices = axes},
-    {"forward", "AXIS", "where it faces", FIELD(CHOICE, forward), .commands = WRITERS,
+     .commands = DATASET | WRITERS, FLAG_COMMON | FLAG_RECIPE, .choices = axes},
+    {"forward", "AXIS", "where it faces", FIELD(CHOICE, forward), .commands = DATASET | WRITERS,
      FLAG_COMMON | FLAG_RECIPE, .choices = axes},
     {"upright", NULL, "write it Y up, facing +Z, centred, feet on the floor",
      FIELD(SWITCH, upright), .commands = STAGES, FLAG_COMMON | FLAG_RECIPE},
@@ -65,11 +66,11 @@ static const marrow_flag flags[] = {
      FIELD(INTEGER, decimate), .commands = STAGES, FLAG_RECIPE, .least = 1,
      .most = MARROW_MAX_TRIANGLES},
     {"only", "NAME", "use only meshes of this name; * and ? match; repeatable", FIELD(LIST, only),
-     .commands = READERS, FLAG_RECIPE},
+     .commands = DATASET | READERS, FLAG_RECIPE},
     {"exclude", "NAME", "leave out meshes of this name; likewise", FIELD(LIST, exclude),
-     .commands = READERS, FLAG_RECIPE},
+     .commands = DATASET | READERS, FLAG_RECIPE},
     {"asset-root", "FOLDER", "let a model refer to files anywhere under this folder",
-     FIELD(TEXT, asset_root), .commands = READERS, FLAG_RECIPE},
+     FIELD(TEXT, asset_root), .commands = DATASET | READERS, FLAG_RECIPE},
     {"engine", "NAME", "auto or geometric (default auto)", FIELD(CHOICE, engine),
      .commands = STAGES | DOCTOR, FLAG_RECIPE, .choices = engines},
     {"skeleton-task", "NAME", "the engine for the skeleton alone", FIELD(CHOICE, skeleton_engine),
@@ -106,7 +107,15 @@ static const marrow_flag flags[] = {
     {"dry-run", NULL, "print the plan and write nothing", FIELD(SWITCH, dry_run),
      .commands = WRITERS},
     {"threads", "N", "threads for each file (default 0: every processor)", FIELD(INTEGER, threads),
-     .commands = READERS | DOCTOR, .most = MARROW_MAX_THREADS},
+     .commands = DATASET | READERS | DOCTOR, .most = MARROW_MAX_THREADS},
+    {"examples", "N", "write N augmented examples of a pack", FIELD(INTEGER, examples),
+     .commands = DATASET, FLAG_COMMON, .least = 1, .most = 1e7},
+    {"network", "NAME", "write examples for this network only; repeatable", FIELD(LIST, networks),
+     .commands = DATASET, FLAG_COMMON},
+    {"hold-out", "PERCENT", "rigs to keep back for validation, at most (default 7)",
+     FIELD(INTEGER, hold_out), .commands = DATASET, FLAG_COMMON, .most = 50},
+    {"seed", "N", "what chance starts from (default 0)", FIELD(INTEGER, seed), .commands = DATASET,
+     .most = 2147483647},
     {"json", NULL, "print the result as JSON", FIELD(SWITCH, json), .commands = ALL, FLAG_COMMON},
     {"quiet", NULL, "print no progress, warnings or summary", FIELD(SWITCH, quiet), .commands = ALL,
      .letter = 'q'},

@@ -36,6 +36,9 @@ static const page pages[] = {
                          "  marrow preview rigged/ -o sheet.png      all on one sheet"},
     [COMMAND_DOCTOR] = {"doctor", "check that this installation works", "[--engine NAME]",
                         "  marrow doctor\n\nExits with 1 when something blocks the engine."},
+    [COMMAND_DATASET] = {"dataset", "make training data of rigged models", "RIGS -o OUTPUT",
+                         "  marrow dataset rigs/ -o data/            writes data/pack.safetensors\n"
+                         "  marrow dataset data/pack.safetensors -o cache/ --examples 4000"},
 };
 
 const char *marrow_command_name(marrow_command command)

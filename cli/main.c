@@ -21,6 +21,8 @@ static marrow_status run_command(marrow_session *session)
     }
     if (request->command == COMMAND_DOCTOR)
         return marrow_run_doctor(session);
+    if (request->command == COMMAND_DATASET)
+        return marrow_run_dataset(session);
     MARROW_TRY(marrow_request_check_engines(request, &session->error));
     if (request->input_folder || marrow_os_file_stat(request->input).is_folder)
         return marrow_run_batch(session);

@@ -272,6 +272,8 @@ static marrow_status settle_paths(parser *p)
     if (request->command == COMMAND_DOCTOR)
         return request->input ? fail_usage(p->error, "`doctor` takes no file; try `marrow inspect`")
                               : MARROW_OK;
+    if (request->command == COMMAND_DATASET && (!request->input || !request->output))
+        return fail_usage(p->error, "`dataset` needs rigs and an output: marrow dataset rigs/ -o data/");
     if (request->command == COMMAND_MERGE && (!request->source || !request->input))
         return fail_usage(p->error, "`merge` needs --source RIGGED and --target MODEL");
     if (!request->input)
@@ -306,6 +308,7 @@ static marrow_request default_request(const char *program)
         .faces_target_count = rig.faces_target_count,
         .max_influences = rig.max_influences,
         .timeout = 1800,
+        .hold_out = 7,
     };
 }
 

@@ -12,6 +12,7 @@ typedef enum marrow_command {
     COMMAND_INSPECT,
     COMMAND_PREVIEW,
     COMMAND_DOCTOR,
+    COMMAND_DATASET,
     COMMAND_NONE
 } marrow_command;
 
@@ -48,6 +49,10 @@ typedef struct marrow_request {
     double height;
 
     int threads, jobs, timeout;
+
+    int examples, hold_out; /* The second is a percentage. */
+    marrow_strings networks;
+    int seed;
 
     /* The flags that decide what is in an output, as "--name=value". A batch hands them on. */
     marrow_strings recipe;

@@ -36,6 +36,7 @@ const char *marrow_status_code(marrow_status status);
 marrow_status marrow_run_job(marrow_session *session);
 marrow_status marrow_run_inspect(marrow_session *session);
 marrow_status marrow_run_doctor(marrow_session *session);
+marrow_status marrow_run_dataset(marrow_session *session);
 marrow_status marrow_run_batch(marrow_session *session);
 
 #endif

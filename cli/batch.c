@@ -74,7 +74,7 @@ static marrow_status draw_outputs(const marrow_batch *batch)
     marrow_strings files = {0};
     for (size_t i = 0; i < batch->count; i++) {
         const marrow_item *item = &batch->items[i];
-        if (item->state != ITEM_FAILED && marrow_is_model_suffix(marrow_path_suffix(item->output)))
+        if (item->state != ITEM_FAILED && !marrow_text_ends_with_fold(item->output, ".json"))
             marrow_strings_add(arena, &files, item->output);
     }
     batch->session->checking = true;

@@ -54,8 +54,7 @@ static marrow_status search_folder(const search *s, const char *relative)
         const char *suffix = marrow_path_suffix(name);
         if (marrow_os_file_stat(path).is_folder)
             search_subfolder(s, name, path);
-        else if (marrow_is_model_suffix(suffix) ||
-                 (s->skeletons && marrow_is_rig_only_suffix(suffix)))
+        else if (marrow_is_model_suffix(suffix) || (s->skeletons && marrow_is_rig_suffix(suffix)))
             marrow_strings_add(arena, s->names, name);
     }
     return MARROW_OK;

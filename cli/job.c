@@ -52,9 +52,10 @@ static marrow_status save_draft(job *work, int product)
     const marrow_output *output = &work->plan.outputs[product];
     if (!output->path)
         return MARROW_OK;
-    if (marrow_is_rig_only_suffix(marrow_path_suffix(output->path)))
+    bool meshless = marrow_text_ends_with_fold(output->path, ".json");
+    if (meshless)
         MARROW_TRY(marrow_session_inspect(session, work->asset, &work->reports[product]));
-    if (needs_weights(work, product) && marrow_text_ends_with_fold(output->path, ".json"))
+    if (meshless && needs_weights(work, product))
         marrow_console_warn(
             &session->console,
             marrow_string(&session->arena,

@@ -18,7 +18,7 @@ bool marrow_is_model_suffix(const char *suffix)
     return IS_ONE_OF(suffix, ".glb", ".gltf", ".vrm", ".fbx", ".dae", ".obj", ".ply", ".stl");
 }
 
-bool marrow_is_rig_only_suffix(const char *suffix)
+bool marrow_is_rig_suffix(const char *suffix)
 {
     return IS_ONE_OF(suffix, ".json", ".txt");
 }

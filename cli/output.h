@@ -8,8 +8,8 @@
 
 /* Whether a suffix, with its dot, is one that a batch reads. */
 bool marrow_is_model_suffix(const char *suffix);
-/* Whether files with that suffix hold a rig but no mesh. */
-bool marrow_is_rig_only_suffix(const char *suffix);
+/* Whether it is that of a skeleton or of RigNet's text, which a batch takes only as donors. */
+bool marrow_is_rig_suffix(const char *suffix);
 
 /* Fails unless the command can write `suffix`. The message names `subject`. */
 marrow_status marrow_output_check_suffix(marrow_session *session, const char *subject,

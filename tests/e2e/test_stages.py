@@ -147,7 +147,7 @@ def test_each_output_format_holds_the_skeleton(marrow, figure, rigged, suffix):
     result = marrow.json("rig", figure, "--format", suffix)
     assert result["output"] == str(figure.with_name(f"figure_rigged.{suffix}"))
     assert any("only the skeleton" in text for text in result["warnings"]) == (suffix == "json")
-    report = marrow.json("inspect", result["output"], code=0 if suffix in ("gltf", "fbx") else 1)
+    report = marrow.json("inspect", result["output"], code=1 if suffix == "json" else 0)
     assert {joint["name"] for joint in report["joints"]} == set(Glb.read(rigged).skeleton()[0])
 
 

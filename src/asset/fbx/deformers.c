@@ -1,46 +1,6 @@
 /* Skins with their bind poses, and morph targets as blend shapes. */
 #include "asset/fbx/surface.h"
 
-static int joint_node(const json_object *skin, int joint)
-{
-    return marrow_json_as_index(marrow_json_item(skin, "joints", joint));
-}
-
-static int depth_of(const marrow_scene *scene, int node)
-{
-    int depth = 0;
-    while ((node = scene->nodes[node].parent) >= 0)
-        depth++;
-    return depth;
-}
-
-/* glTF does not say where the mesh was when it was bound, so the top joint is taken as unmoved. */
-marrow_status marrow_fbx_binding_read(marrow_arena *arena, const marrow_fbx_writer *w, int skin,
-                                      marrow_fbx_binding *binding)
-{
-    mat4 *inverse_binds = NULL;
-    binding->skin = marrow_document_item(w->asset, "skins", skin);
-    MARROW_TRY(marrow_skin_inverse_binds(arena, w->asset, skin, &inverse_binds));
-    int count = marrow_json_count(binding->skin, "joints"), top = 0;
-    for (int j = 1; j < count; j++) {
-        if (depth_of(&w->scene, joint_node(binding->skin, j)) <
-            depth_of(&w->scene, joint_node(binding->skin, top)))
-            top = j;
-    }
-    binding->top_joint = joint_node(binding->skin, top);
-    binding->mesh =
-        marrow_mat4_multiply(&w->scene.nodes[binding->top_joint].world, &inverse_binds[top]);
-    MARROW_ALLOCATE(arena, binding->joints, count);
-    for (int j = 0; j < count; j++) {
-        mat4 bind;
-        (void)marrow_mat4_invert(&inverse_binds[j], &bind);
-        bind = marrow_mat4_multiply(&binding->mesh, &bind);
-        binding->joints[j] =
-            marrow_mat4_multiply(&bind, &w->nodes[joint_node(binding->skin, j)].unscale);
-    }
-    return MARROW_OK;
-}
-
 /* Each joint's control points and weights, one joint after another. */
 typedef struct clusters {
     int *ends;
@@ -95,15 +55,16 @@ static marrow_status write_pose(marrow_arena *arena, marrow_fbx_writer *w, int n
     marrow_fbx_record(file, "Version", "I", 100);
     size_t count_place = marrow_fbx_placeholder(file, "NbPoseNodes");
     write_pose_node(file, w->nodes[node].mesh_model, &MAT4_IDENTITY);
-    int joint_count = marrow_json_count(binding->skin, "joints"), count = 1 + joint_count;
+    int joint_count = binding->joint_count, count = 1 + joint_count;
     for (int j = 0; j < joint_count; j++) {
-        is_listed[joint_node(binding->skin, j)] = true;
-        write_pose_node(file, w->nodes[joint_node(binding->skin, j)].id, &binding->joints[j]);
+        is_listed[marrow_fbx_joint_node(binding, j)] = true;
+        mat4 world = marrow_fbx_joint_bind(w, binding, j);
+        write_pose_node(file, w->nodes[marrow_fbx_joint_node(binding, j)].id, &world);
     }
     for (int j = 0; j < joint_count; j++) {
-        for (int n = w->scene.nodes[joint_node(binding->skin, j)].parent; n >= 0 && !is_listed[n];
-             n = w->scene.nodes[n].parent, count++) {
-            mat4 world = marrow_fbx_world(w, n);
+        for (int n = w->scene.nodes[marrow_fbx_joint_node(binding, j)].parent;
+             n >= 0 && !is_listed[n]; n = w->scene.nodes[n].parent, count++) {
+            mat4 world = marrow_fbx_node_bind(w, n);
             is_listed[n] = true;
             write_pose_node(file, w->nodes[n].id, &world);
         }
@@ -118,7 +79,7 @@ static mat4 armature_world(const marrow_fbx_writer *w, int bone)
 {
     while (bone >= 0 && w->nodes[bone].is_bone)
         bone = w->scene.nodes[bone].parent;
-    return bone < 0 ? MAT4_IDENTITY : marrow_fbx_world(w, bone);
+    return bone < 0 ? MAT4_IDENTITY : marrow_fbx_node_bind(w, bone);
 }
 
 marrow_status marrow_fbx_write_skin(marrow_arena *arena, marrow_fbx_writer *w, int node,
@@ -126,7 +87,7 @@ marrow_status marrow_fbx_write_skin(marrow_arena *arena, marrow_fbx_writer *w, i
                                     const marrow_fbx_binding *binding, int64_t geometry)
 {
     marrow_fbx_file *file = &w->file;
-    int joint_count = marrow_json_count(binding->skin, "joints");
+    int joint_count = binding->joint_count;
     clusters sorted;
     MARROW_TRY(sort_weights(arena, surface, joint_count, &sorted));
     int64_t skin =
@@ -138,7 +99,7 @@ marrow_status marrow_fbx_write_skin(marrow_arena *arena, marrow_fbx_writer *w, i
     mat4 armature = armature_world(w, binding->top_joint), mesh_in_bone;
     /* A bone with no weights has a cluster too, to carry its bind pose. */
     for (int j = 0, start = 0; j < joint_count; start = sorted.ends[j++]) {
-        const marrow_fbx_node *bone = &w->nodes[joint_node(binding->skin, j)];
+        const marrow_fbx_node *bone = &w->nodes[marrow_fbx_joint_node(binding, j)];
         size_t count = (size_t)(sorted.ends[j] - start);
         int64_t cluster =
             marrow_fbx_open_object(w, MARROW_FBX_DEFORMER, bone->name, "SubDeformer", "Cluster");
@@ -148,9 +109,10 @@ marrow_status marrow_fbx_write_skin(marrow_arena *arena, marrow_fbx_writer *w, i
             marrow_fbx_array(file, "Indexes", 'i', &sorted.points[start], count);
             marrow_fbx_array(file, "Weights", 'd', &sorted.weights[start], count);
         }
-        (void)marrow_mat4_invert(&binding->joints[j], &mesh_in_bone);
+        mat4 link = marrow_fbx_joint_bind(w, binding, j);
+        (void)marrow_mat4_invert(&link, &mesh_in_bone);
         marrow_fbx_array(file, "Transform", 'd', mesh_in_bone.m, 16);
-        marrow_fbx_array(file, "TransformLink", 'd', binding->joints[j].m, 16);
+        marrow_fbx_array(file, "TransformLink", 'd', link.m, 16);
         marrow_fbx_array(file, "TransformAssociateModel", 'd', armature.m, 16);
         marrow_fbx_close(file);
         marrow_fbx_connect(w, cluster, skin, NULL);

@@ -147,12 +147,10 @@ static marrow_status write_geometry(marrow_arena *scratch, marrow_fbx_writer *w,
     const marrow_node *node = &w->scene.nodes[n];
     const json_object *mesh = marrow_document_item(w->asset, "meshes", node->mesh);
     marrow_fbx_surface s;
-    marrow_fbx_binding binding;
+
     MARROW_TRY(marrow_fbx_surface_read(scratch, w, mesh, node->skin >= 0, &s));
-    if (node->skin >= 0) {
-        MARROW_TRY(marrow_fbx_binding_read(scratch, w, node->skin, &binding));
-        marrow_fbx_surface_move(&s, &binding.mesh);
-    }
+    if (node->skin >= 0)
+        marrow_fbx_surface_move(&s, &w->bindings[node->skin].mesh);
     *written = (geometry){.is_shared = node->skin < 0 && s.morph_count == 0,
                           .material_count = s.material_count};
     MARROW_ALLOCATE(w->arena, written->materials, s.material_count);
@@ -169,8 +167,9 @@ static marrow_status write_geometry(marrow_arena *scratch, marrow_fbx_writer *w,
     marrow_fbx_close(&w->file);
     if (s.morph_count && s.point_count)
         MARROW_TRY(marrow_fbx_write_morphs(scratch, w, n, &s, written->id));
-    return node->skin >= 0 ? marrow_fbx_write_skin(scratch, w, n, &s, &binding, written->id)
-                           : MARROW_OK;
+    return node->skin >= 0
+               ? marrow_fbx_write_skin(scratch, w, n, &s, &w->bindings[node->skin], written->id)
+               : MARROW_OK;
 }
 
 marrow_status marrow_fbx_write_meshes(marrow_fbx_writer *w)

@@ -47,11 +47,6 @@ marrow_trs marrow_fbx_local(const marrow_fbx_writer *w, int node, const marrow_t
     return marrow_mat4_to_trs(&local);
 }
 
-mat4 marrow_fbx_world(const marrow_fbx_writer *w, int node)
-{
-    return marrow_mat4_multiply(&w->scene.nodes[node].world, &w->nodes[node].unscale);
-}
-
 /* Bones are the joints of the skeleton and of every skin, and the nodes between them. */
 static marrow_status find_bones(marrow_fbx_writer *w)
 {
@@ -78,13 +73,13 @@ static marrow_status find_bones(marrow_fbx_writer *w)
     return MARROW_OK;
 }
 
-static void find_unscale(const mat4 *world, marrow_fbx_node *node)
+static void find_unscale(marrow_fbx_node *node)
 {
     node->unscale = node->rescale = MAT4_IDENTITY;
-    marrow_trs trs = marrow_mat4_to_trs(world);
+    marrow_trs trs = marrow_mat4_to_trs(&node->bind);
     trs.scale[0] = trs.scale[1] = trs.scale[2] = 1;
     mat4 rigid = marrow_mat4_from_trs(&trs), inverse;
-    if (!node->holds_bones || !marrow_mat4_invert(world, &inverse))
+    if (!node->holds_bones || !marrow_mat4_invert(&node->bind, &inverse))
         return;
     node->unscale = marrow_mat4_multiply(&inverse, &rigid);
     (void)marrow_mat4_invert(&node->unscale, &node->rescale);
@@ -171,10 +166,11 @@ marrow_status marrow_fbx_write_nodes(marrow_fbx_writer *w)
 {
     MARROW_ALLOCATE(w->arena, w->nodes, w->scene.node_count);
     MARROW_TRY(find_bones(w));
+    MARROW_TRY(marrow_fbx_find_bindings(w));
     MARROW_TRY(choose_names(w));
     for (int i = 0; i < w->scene.node_count; i++) {
         int n = w->scene.order[i];
-        find_unscale(&w->scene.nodes[n].world, &w->nodes[n]);
+        find_unscale(&w->nodes[n]);
         if (w->scene.nodes[n].shown || w->nodes[n].holds_bones)
             MARROW_TRY(write_node(w, n));
     }

@@ -31,17 +31,6 @@ marrow_status marrow_fbx_surface_read(marrow_arena *arena, marrow_fbx_writer *w,
 
 void marrow_fbx_surface_move(marrow_fbx_surface *surface, const mat4 *transform);
 
-/* The bind pose of a skin: where it has the mesh, and the world transform of each of its joints. */
-typedef struct marrow_fbx_binding {
-    const json_object *skin;
-    mat4 mesh;
-    mat4 *joints;
-    int top_joint; /* A node. */
-} marrow_fbx_binding;
-
-marrow_status marrow_fbx_binding_read(marrow_arena *arena, const marrow_fbx_writer *w, int skin,
-                                      marrow_fbx_binding *binding);
-
 /* Each writes deformers for the mesh of `node`, and connects them to `geometry`. */
 marrow_status marrow_fbx_write_skin(marrow_arena *arena, marrow_fbx_writer *w, int node,
                                     const marrow_fbx_surface *surface,

@@ -37,8 +37,18 @@ typedef struct marrow_fbx_node {
     int64_t *channels;  /* Of its mesh's morph targets. */
     int channel_count;
     bool is_bone, holds_bones;
+    mat4 bind;             /* Its world transform in the document, in the bind pose. */
     mat4 unscale, rescale; /* Its world transform in FBX is the document's times `unscale`. */
 } marrow_fbx_node;
+
+/* One for each of the document's skins. */
+typedef struct marrow_fbx_binding {
+    const json_object *nodes;
+    int joint_count;
+    int top_joint; /* A node. */
+    bool *is_weighted;
+    mat4 mesh, *joints; /* World transforms in the document, in the bind pose. */
+} marrow_fbx_binding;
 
 /* u' = m[0] u + m[2] v + m[4] and v' = m[1] u + m[3] v + m[5], from the document's UVs to FBX's. */
 typedef struct marrow_fbx_uv_map {
@@ -65,6 +75,7 @@ typedef struct marrow_fbx_writer {
         const char *property;
     } * links;
     marrow_fbx_node *nodes;
+    marrow_fbx_binding *bindings;
     marrow_fbx_material *materials; /* The last stands in for "none". */
     marrow_names model_names, picture_keys, picture_names;
     struct marrow_fbx_picture {
@@ -91,7 +102,14 @@ marrow_status marrow_fbx_unique_name(marrow_fbx_writer *w, marrow_names *taken, 
 
 /* A node's local transform in FBX, given its local transform in the document. */
 marrow_trs marrow_fbx_local(const marrow_fbx_writer *w, int node, const marrow_trs *trs);
-mat4 marrow_fbx_world(const marrow_fbx_writer *w, int node);
+
+/* Fills `bindings`, and each node's `bind`. */
+marrow_status marrow_fbx_find_bindings(marrow_fbx_writer *w);
+int marrow_fbx_joint_node(const marrow_fbx_binding *binding, int joint);
+/* World transforms in FBX, in the bind pose. */
+mat4 marrow_fbx_node_bind(const marrow_fbx_writer *w, int node);
+mat4 marrow_fbx_joint_bind(const marrow_fbx_writer *w, const marrow_fbx_binding *binding,
+                           int joint);
 
 /* Degrees about X, then Y, then Z: of all that give the rotation, those closest to `near`. */
 void marrow_fbx_euler(const double rotation[4], const double near[3], double degrees[3]);

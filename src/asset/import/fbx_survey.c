@@ -22,8 +22,9 @@ typedef struct object {
     kind kind;
     marrow_span name;
     bool is_bone, ignores_parent_scale;
-    int owner; /* A cluster's skin, a skin's geometry, a geometry's model; 0 for none. */
-    int bone;  /* Of a cluster. */
+    int owner;   /* A cluster's skin, a skin's geometry, a geometry's model; 0 for none. */
+    int bone;    /* Of a cluster. */
+    int channel; /* Of a geometry that is a morph target. */
     bool has_link, has_mesh;
     mat4 link, mesh; /* A cluster's bone in the world, and its mesh in that bone. */
     double percent;
@@ -131,6 +132,8 @@ static marrow_status visit_connection(surveyor *s, const marrow_fbx_entry *entry
     object *child = &s->objects[from], *parent = &s->objects[to];
     if (child->kind == MODEL && parent->kind == CLUSTER)
         parent->bone = from;
+    if (child->kind == GEOMETRY && parent->kind == MORPH)
+        child->channel = to;
     if (child->kind == parent->kind + 1 && child->kind != MORPH && !child->owner)
         child->owner = to;
     if ((child->kind == MODEL || child->kind == GEOMETRY) && (parent->kind == MODEL || to == 0))
@@ -199,27 +202,37 @@ static marrow_status rename_repeat(surveyor *s, marrow_span file, int index, cha
     return MARROW_OK;
 }
 
-static marrow_status file_names(surveyor *s, marrow_span file)
+static marrow_status file_model(surveyor *s, marrow_span file, int index)
 {
     marrow_arena *arena = s->outline.arena;
-    marrow_survey *survey = s->survey;
-    for (int i = 0; i < s->outline.item_count; i++) {
-        const object *found = &s->objects[i];
-        if (found->kind != MODEL && found->kind != MORPH)
-            continue;
-        char *name = marrow_span_copy(arena, found->name);
-        survey->models[i].name = marrow_span_copy(arena, found->name);
-        survey->models[i].is_bone = found->is_bone;
-        survey->models[i].ignores_parent_scale = found->ignores_parent_scale;
-        survey->morph_weights[i] =
-            isfinite((float)found->percent) ? (float)found->percent / 100 : 0;
-        if (!name || !survey->models[i].name)
-            return MARROW_OUT_OF_MEMORY;
-        if (found->kind == MODEL && *name && marrow_names_find(&survey->model_names, name) >= 0)
-            MARROW_TRY(rename_repeat(s, file, i, name));
-        MARROW_TRY(marrow_names_add(
-            arena, found->kind == MODEL ? &survey->model_names : &survey->morph_names, name, i));
-    }
+    const object *found = &s->objects[index];
+    char *name = marrow_span_copy(arena, found->name);
+    s->survey->models[index] =
+        (marrow_survey_model){.name = marrow_span_copy(arena, found->name),
+                              .is_bone = found->is_bone,
+                              .ignores_parent_scale = found->ignores_parent_scale};
+    if (!name || !s->survey->models[index].name)
+        return MARROW_OUT_OF_MEMORY;
+    if (*name && marrow_names_find(&s->survey->model_names, name) >= 0)
+        MARROW_TRY(rename_repeat(s, file, index, name));
+    return marrow_names_add(arena, &s->survey->model_names, name, index);
+}
+
+/* Assimp calls a morph target after its shape, its channel or both. */
+static marrow_status file_morph(surveyor *s, int index)
+{
+    marrow_arena *arena = s->outline.arena;
+    const object *channel = &s->objects[s->objects[index].channel];
+    const char *names[3] = {marrow_span_copy(arena, s->objects[index].name),
+                            marrow_span_copy(arena, channel->name)};
+    if (!names[0] || !names[1])
+        return MARROW_OUT_OF_MEMORY;
+    MARROW_FORMAT(arena, names[2], "%s.%s", names[1], names[0]);
+    s->survey->morphs[index] =
+        (marrow_survey_morph){names[*names[0] ? 0 : 1],
+                              fabs(channel->percent) < 1e6 ? (float)(channel->percent / 100) : 0};
+    for (int i = 0; i < 3; i++)
+        MARROW_TRY(marrow_names_add(arena, &s->survey->morph_names, names[i], index));
     return MARROW_OK;
 }
 
@@ -266,8 +279,13 @@ marrow_status marrow_survey_fbx(marrow_arena *arena, marrow_bytes bytes, marrow_
     MARROW_TRY(marrow_limit_check(MARROW_LIMIT_JOINTS, bone_count, error));
     MARROW_TRY(find_units(&s));
     MARROW_ALLOCATE(arena, survey->models, s.outline.item_count);
-    MARROW_ALLOCATE(arena, survey->morph_weights, s.outline.item_count);
-    MARROW_TRY(file_names(&s, file));
+    MARROW_ALLOCATE(arena, survey->morphs, s.outline.item_count);
+    for (int i = 0; i < s.outline.item_count; i++) {
+        if (s.objects[i].kind == MODEL)
+            MARROW_TRY(file_model(&s, file, i));
+        else if (s.objects[i].channel)
+            MARROW_TRY(file_morph(&s, i));
+    }
     find_bind_pose(&s);
     return MARROW_OK;
 }

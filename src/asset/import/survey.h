@@ -36,6 +36,11 @@ typedef struct marrow_survey_model {
     mat4 bind; /* A bone's or skinned mesh's world transform when they were bound, in file units. */
 } marrow_survey_model;
 
+typedef struct marrow_survey_morph {
+    const char *name;
+    float weight;
+} marrow_survey_morph;
+
 typedef struct marrow_survey {
     marrow_bytes bytes; /* For Assimp: the file, with no two nodes of one name. */
     /* The rest is for FBX only. */
@@ -44,8 +49,8 @@ typedef struct marrow_survey {
     mat4 to_metres;             /* And to Y up. */
     marrow_names model_names;   /* As Assimp has them. */
     marrow_survey_model *models;
-    marrow_names morph_names;
-    float *morph_weights;
+    marrow_names morph_names; /* Each that some version of Assimp may give. */
+    marrow_survey_morph *morphs;
 } marrow_survey;
 
 marrow_status marrow_survey_fbx(marrow_arena *arena, marrow_bytes bytes, marrow_survey *survey,

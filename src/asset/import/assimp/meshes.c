@@ -191,9 +191,10 @@ static marrow_status name_morphs(marrow_assimp *c, const struct aiMesh *given,
     for (int m = 0; m < mesh->morph_count; m++) {
         const struct aiAnimMesh *shape = given->mAnimMeshes[m];
         int found = marrow_names_find(&c->survey->morph_names, shape->mName.data);
-        MARROW_FORMAT(arena, mesh->morph_names[m], "%s", shape->mName.data);
+        MARROW_FORMAT(arena, mesh->morph_names[m], "%s",
+                      found < 0 ? shape->mName.data : c->survey->morphs[found].name);
         if (found >= 0)
-            mesh->morph_weights[m] = c->survey->morph_weights[found];
+            mesh->morph_weights[m] = c->survey->morphs[found].weight;
         else if (!c->survey->is_fbx && isfinite(shape->mWeight))
             mesh->morph_weights[m] = shape->mWeight;
     }

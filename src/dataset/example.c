@@ -3,6 +3,8 @@
 const marrow_named_source marrow_example_sources[] = {
     {"rig", marrow_add_rig_tensors},
     {"points", marrow_add_point_tensors},
+    {"skin", marrow_add_skin_tensors},
+    {"frame", marrow_add_frame_tensors},
     {NULL, NULL},
 };
 

@@ -41,5 +41,7 @@ extern const marrow_named_source marrow_example_sources[];
 
 marrow_example_source marrow_add_rig_tensors;
 marrow_example_source marrow_add_point_tensors;
+marrow_example_source marrow_add_skin_tensors;
+marrow_example_source marrow_add_frame_tensors;
 
 #endif

@@ -12,13 +12,16 @@ NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
 def orthogonalise(matrix: torch.Tensor) -> torch.Tensor:
-    """Brings all its singular values near 1."""
+    """Brings all but its smallest singular values near 1."""
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalise(matrix.T).T
     a, b, c = NEWTON_SCHULZ
-    x: torch.Tensor = matrix / (matrix.norm() + 1e-7)
-    for _ in range(5):
+    x = matrix
+    for step in range(3):
         gram = x @ x.T
+        if step == 0:  # A tighter bound on the largest value than the matrix's own norm.
+            bound = gram.norm() + 1e-20
+            x, gram = x / bound.sqrt(), gram / bound
         x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x
 

@@ -2,7 +2,9 @@
 #ifndef MARROW_SKELETON_READING_H
 #define MARROW_SKELETON_READING_H
 
+#include "nn/nn.h"
 #include "skeleton/points.h"
+#include "skeleton/slots.h"
 
 #define MARROW_POINT_WIDTH 64
 #define MARROW_PATCH_WIDTH 128
@@ -30,6 +32,15 @@ typedef struct marrow_candidate {
     int side;    /* 1 on the left (+X), -1 on the right, 0 in the middle. */
 } marrow_candidate;
 
+typedef struct marrow_slot_reading {
+    marrow_vote vote; /* Where the joint is, if there is one. */
+    float presence;   /* The logit of there being one. */
+    /* At a chain's first slot: the place of its last joint, as a fraction of the way to its tip,
+     * and the logits of its having 1, 2, 3... joints. */
+    float last;
+    float counts[MARROW_LONGEST_CHAIN];
+} marrow_slot_reading;
+
 typedef struct marrow_reading {
     marrow_points *points;
     float *point_features; /* (MARROW_POINTS, MARROW_POINT_WIDTH), normalised. */
@@ -46,7 +57,19 @@ typedef struct marrow_reading {
     int candidate_count;
     bool symmetric;
 
-    struct marrow_slot_reading *slots; /* The template decoder's. */
+    marrow_slot_reading *slots; /* MARROW_SLOTS; exactly mirrored on a symmetric shape. */
 } marrow_reading;
+
+/* `nn` holds weights of the kind "points", and `shape` has its volume. */
+marrow_status marrow_points_read(marrow_arena *arena, marrow_nn *nn, const marrow_shape *shape,
+                                 marrow_reading *reading, marrow_error *error);
+
+/* The step of marrow_points_read that fills the candidates from the votes. */
+marrow_status marrow_cluster_votes(marrow_arena *arena, marrow_reading *reading);
+
+static inline vec3 marrow_mirror_image(vec3 point)
+{
+    return VEC3(-point.x, point.y, point.z);
+}
 
 #endif

@@ -1,0 +1,126 @@
+/* The network sees the shape and its mirror image, and the two answers are averaged. */
+#include "skeleton/points_net.h"
+
+#define LEAST_SYMMETRY 0.3f
+#define SURE_SYMMETRY 0.8f
+#define MIRROR_TOLERANCE 0.02f
+
+static void mirror_points(const marrow_points *points, marrow_points *image)
+{
+    *image = *points;
+    for (int p = 0; p < MARROW_POINTS; p++) {
+        image->samples[p].position.x *= -1;
+        image->normals[p].x *= -1;
+        image->centres[p].x *= -1;
+        image->outwards[p].x *= -1;
+    }
+}
+
+static void average(float *values, const float *others, int count)
+{
+    for (int i = 0; i < count; i++)
+        values[i] = (values[i] + others[i]) / 2;
+}
+
+static marrow_vote join_mirrored_votes(marrow_vote vote, marrow_vote image)
+{
+    return (marrow_vote){
+        vec3_scale(vec3_add(vote.position, marrow_mirror_image(image.position)), 0.5f),
+        (vote.doubt + image.doubt) / 2};
+}
+
+static marrow_slot_reading join_mirrored_slots(marrow_slot_reading slot, const marrow_slot_reading *image)
+{
+    slot.vote = join_mirrored_votes(slot.vote, image->vote);
+    average(&slot.presence, &image->presence, 1);
+    average(&slot.last, &image->last, 1);
+    average(slot.counts, image->counts, MARROW_LONGEST_CHAIN);
+    return slot;
+}
+
+static void join_mirrored(marrow_point_outputs *outputs, const marrow_point_outputs *image)
+{
+    for (int p = 0; p < MARROW_POINTS; p++) {
+        for (int kind = 0; kind < MARROW_VOTE_KINDS; kind++)
+            outputs->votes[p][kind] = join_mirrored_votes(outputs->votes[p][kind], image->votes[p][kind]);
+        average(outputs->parts[p], image->parts[p], MARROW_PART_COUNT);
+        for (int side = 0; side < MARROW_SIDE_COUNT; side++)
+            average(&outputs->sides[p][side], &image->sides[p][marrow_side_mirror(side)], 1);
+    }
+    average(outputs->plans, image->plans, MARROW_BODY_COUNT);
+    for (int s = 0; s < MARROW_SLOTS; s++)
+        outputs->slots[s] = join_mirrored_slots(outputs->slots[s], &image->slots[marrow_slot_twin(s)]);
+}
+
+/* A sword or a parting spoils a surface's symmetry, but not its skeleton's. */
+static bool is_symmetric(const marrow_shape *shape, const marrow_slot_reading *slots)
+{
+    if (shape->symmetry < LEAST_SYMMETRY || shape->symmetry >= SURE_SYMMETRY)
+        return shape->symmetry >= SURE_SYMMETRY;
+    float total = 0, count = 0;
+    for (int s = 0; s < MARROW_SLOTS; s++) {
+        vec3 image = marrow_mirror_image(slots[marrow_slot_twin(s)].vote.position);
+        if (slots[s].presence > 0) {
+            total += vec3_distance_squared(slots[s].vote.position, image);
+            count++;
+        }
+    }
+    return total < count * MIRROR_TOLERANCE * MIRROR_TOLERANCE;
+}
+
+static void mirror_slots(marrow_slot_reading *slots)
+{
+    for (int s = 0; s < MARROW_CENTRE_SLOTS + MARROW_SIDE_SLOTS; s++) {
+        marrow_slot_reading *twin = &slots[marrow_slot_twin(s)];
+        *twin = slots[s] = join_mirrored_slots(slots[s], twin);
+        twin->vote.position.x = -twin->vote.position.x;
+    }
+}
+
+static int likeliest(const float *odds, int count)
+{
+    int best = 0;
+    for (int i = 1; i < count; i++)
+        best = odds[i] > odds[best] ? i : best;
+    return best;
+}
+
+static marrow_status label_points(marrow_arena *arena, const marrow_point_outputs *outputs,
+                                  marrow_reading *reading)
+{
+    static const int signs[MARROW_SIDE_COUNT] = {[MARROW_SIDE_LEFT] = 1, [MARROW_SIDE_RIGHT] = -1};
+    MARROW_ALLOCATE(arena, reading->parts, MARROW_POINTS);
+    MARROW_ALLOCATE(arena, reading->sides, MARROW_POINTS);
+    for (int p = 0; p < MARROW_POINTS; p++) {
+        reading->parts[p] = likeliest(outputs->parts[p], MARROW_PART_COUNT);
+        reading->sides[p] = signs[likeliest(outputs->sides[p], MARROW_SIDE_COUNT)];
+    }
+    return MARROW_OK;
+}
+
+marrow_status marrow_points_read(marrow_arena *arena, marrow_nn *nn, const marrow_shape *shape,
+                                 marrow_reading *reading, marrow_error *error)
+{
+    marrow_points *points;
+    marrow_point_outputs *outputs;
+    MARROW_ALLOCATE(arena, points, 2);
+    MARROW_ALLOCATE(arena, outputs, 2);
+    MARROW_TRY(marrow_points_describe(shape, 0, &points[0]));
+    mirror_points(&points[0], &points[1]);
+    for (int i = 0; i < 2; i++)
+        MARROW_TRY(marrow_points_run(nn, &points[i], &outputs[i], error));
+    join_mirrored(&outputs[0], &outputs[1]);
+
+    *reading = (marrow_reading){.points = points,
+                                .point_features = (float *)outputs->point_features,
+                                .patch_features = (float *)outputs->patch_features,
+                                .votes = outputs->votes,
+                                .part_odds = (float *)outputs->parts,
+                                .plan_odds = outputs->plans,
+                                .symmetric = is_symmetric(shape, outputs->slots),
+                                .slots = outputs->slots};
+    if (reading->symmetric)
+        mirror_slots(reading->slots);
+    MARROW_TRY(label_points(arena, outputs, reading));
+    return marrow_cluster_votes(arena, reading);
+}

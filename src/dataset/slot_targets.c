@@ -132,7 +132,7 @@ static void place_chain(const source *s, marrow_slot_chain slots, int side,
 static void place_digits(const source *s, marrow_role role, int side, int limb,
                          marrow_slot_target *links)
 {
-    vec3 sums[2] = {{{0}}, {{0}}};
+    vec3 sums[2] = {VEC3(0, 0, 0), VEC3(0, 0, 0)};
     float totals[2] = {0};
     for (int j = 0; j < s->skeleton->joint_count; j++) {
         marrow_joint_label label = s->labels[j];

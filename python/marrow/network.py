@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import importlib
+import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import torch
 
+from marrow import networks
+
 Tensors = dict[str, torch.Tensor]
 Figures = dict[str, float]
+
+
+class TrainingError(Exception):
+    """Its message names what is wrong, and the way out."""
 
 
 class Network(ABC):
@@ -76,6 +83,9 @@ class Network(ABC):
 
 def find_network(name: str, settings: Mapping[str, str]) -> Network:
     """The network of `marrow.networks.NAME`, or of any module if the name has a dot in it."""
+    known = [module.name for module in pkgutil.iter_modules(networks.__path__)]
+    if "." not in name and name not in known:
+        raise TrainingError(f"there is no network '{name}'; use one of {', '.join(known)}")
     module = importlib.import_module(name if "." in name else f"marrow.networks.{name}")
     network: Network = module.NETWORK(settings)
     return network

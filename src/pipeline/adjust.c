@@ -9,23 +9,28 @@ void marrow_adjust_options_init(marrow_adjust_options *options, size_t size)
     marrow_options_init(options, size, &defaults, sizeof defaults);
 }
 
-static marrow_status place(marrow_context *context, marrow_arena *scratch, marrow_asset *asset, const marrow_adjust_options *options, marrow_error *error)
+static marrow_status place(marrow_context *context, marrow_arena *scratch, marrow_asset *asset,
+                           const marrow_adjust_options *options, marrow_error *error)
 {
     marrow_rig rig;
     quat upright;
     MARROW_TRY(marrow_asset_flatten(scratch, asset, &rig, error));
-    MARROW_TRY(marrow_settle_frame(context, asset, &rig.mesh, options->up, options->forward, &upright, error));
+    MARROW_TRY(marrow_settle_frame(context, asset, &rig.mesh, options->up, options->forward,
+                                   &upright, error));
     for (int v = 0; v < rig.mesh.vertex_count; v++)
         rig.mesh.positions[v] = quat_rotate(upright, rig.mesh.positions[v]);
     box3 bounds = marrow_mesh_surface_bounds(&rig.mesh);
     if (!rig.mesh.vertex_count)
-        return marrow_fail(error, MARROW_BAD_INPUT, "it has no geometry to stand upright or to measure; export it with its meshes");
+        return marrow_fail(
+            error, MARROW_BAD_INPUT,
+            "it has no geometry to stand upright or to measure; export it with its meshes");
 
     similarity change = SIMILARITY_IDENTITY;
     if (options->height > 0) {
         change.scale = (float)(options->height / box3_size(bounds).y);
         if (!isnormal(change.scale) || box3_size(bounds).y < 1e-5f * box3_longest_side(bounds))
-            return marrow_fail(error, MARROW_BAD_INPUT, "it has no height to scale; say which way is up with --up");
+            return marrow_fail(error, MARROW_BAD_INPUT,
+                               "it has no height to scale; say which way is up with --up");
     }
     if (options->upright) {
         vec3 feet = VEC3(box3_centre(bounds).x, bounds.low.y, box3_centre(bounds).z);
@@ -37,12 +42,16 @@ static marrow_status place(marrow_context *context, marrow_arena *scratch, marro
     return marrow_asset_transform(context, asset, change, error);
 }
 
-static marrow_status adjust(marrow_context *context, marrow_arena *scratch, marrow_asset *asset, const marrow_adjust_options *options, marrow_error *error)
+static marrow_status adjust(marrow_context *context, marrow_arena *scratch, marrow_asset *asset,
+                            const marrow_adjust_options *options, marrow_error *error)
 {
     if (!(options->height >= 0 && options->height < 1e9))
-        return marrow_fail(error, MARROW_BAD_ARGUMENT, "height is out of range; expected metres, or 0 to keep the size");
+        return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                           "height is out of range; expected metres, or 0 to keep the size");
     if (options->triangle_count < 0)
-        return marrow_fail(error, MARROW_BAD_ARGUMENT, "triangle_count is %d; expected a count, or 0 to keep all", options->triangle_count);
+        return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                           "triangle_count is %d; expected a count, or 0 to keep all",
+                           options->triangle_count);
     /* Simplified first, so that the height and the floor are exact in the result. */
     if (options->triangle_count)
         MARROW_TRY(marrow_asset_decimate(context, asset, options->triangle_count, error));
@@ -51,7 +60,8 @@ static marrow_status adjust(marrow_context *context, marrow_arena *scratch, marr
     return MARROW_OK;
 }
 
-marrow_status marrow_asset_adjust(marrow_context *context, marrow_asset *asset, const marrow_adjust_options *options, marrow_error *error)
+marrow_status marrow_asset_adjust(marrow_context *context, marrow_asset *asset,
+                                  const marrow_adjust_options *options, marrow_error *error)
 {
     if (!asset)
         return marrow_fail(error, MARROW_BAD_ARGUMENT, "asset is NULL; load or create one first");

@@ -8,7 +8,9 @@ typedef struct owned_arrays {
     marrow_arena arena;
 } owned_arrays;
 
-_Static_assert(sizeof(vec3) == 3 * sizeof(float) && sizeof(quat) == 4 * sizeof(float) && sizeof(int) == sizeof(int32_t), "a rig's arrays are handed out as they are");
+_Static_assert(sizeof(vec3) == 3 * sizeof(float) && sizeof(quat) == 4 * sizeof(float) &&
+                   sizeof(int) == sizeof(int32_t),
+               "a rig's arrays are handed out as they are");
 
 static marrow_status fill(const marrow_asset *asset, owned_arrays *owned, marrow_error *error)
 {
@@ -35,7 +37,8 @@ static marrow_status fill(const marrow_asset *asset, owned_arrays *owned, marrow
     return MARROW_OK;
 }
 
-marrow_status marrow_asset_arrays(const marrow_asset *asset, marrow_arrays **arrays, marrow_error *error)
+marrow_status marrow_asset_arrays(const marrow_asset *asset, marrow_arrays **arrays,
+                                  marrow_error *error)
 {
     if (!asset || !arrays)
         return marrow_fail(error, MARROW_BAD_ARGUMENT, "asset or arrays is NULL");

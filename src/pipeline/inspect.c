@@ -50,7 +50,8 @@ static marrow_status report_joints(inspection *in, const marrow_rig *rig)
 {
     int *moved;
     MARROW_ALLOCATE(&in->scratch, moved, rig->skeleton.joint_count + 1);
-    for (size_t slot = 0; slot < (size_t)rig->skin.vertex_count * (size_t)rig->skin.influences; slot++)
+    for (size_t slot = 0; slot < (size_t)rig->skin.vertex_count * (size_t)rig->skin.influences;
+         slot++)
         moved[rig->skin.joints[slot]] += rig->skin.weights[slot] > 0;
     MARROW_TRY(marrow_json_set(in->report, "joints", json_object_new_array()));
     for (int j = 0; j < rig->skeleton.joint_count; j++) {
@@ -86,7 +87,8 @@ static marrow_status report_weights(inspection *in, const marrow_weight_faults *
         if (!rows[i].count)
             continue;
         char *sentence;
-        MARROW_FORMAT(&in->scratch, sentence, "%d %s %s.", rows[i].count, rows[i].count == 1 ? "vertex has" : "vertices have", rows[i].trouble);
+        MARROW_FORMAT(&in->scratch, sentence, "%d %s %s.", rows[i].count,
+                      rows[i].count == 1 ? "vertex has" : "vertices have", rows[i].trouble);
         MARROW_TRY(add_fault(in, sentence));
     }
     return MARROW_OK;
@@ -101,7 +103,8 @@ static marrow_status report_quality(inspection *in, marrow_shape *shape, const m
     MARROW_TRY(marrow_json_set_int(entry, "score", lroundf(quality.score)));
     MARROW_TRY(set_rounded(entry, "inside", quality.inside));
     MARROW_TRY(set_rounded(entry, "coverage", quality.coverage));
-    MARROW_TRY(quality.symmetry < 0 ? set_null(entry, "symmetry") : set_rounded(entry, "symmetry", quality.symmetry));
+    MARROW_TRY(quality.symmetry < 0 ? set_null(entry, "symmetry")
+                                    : set_rounded(entry, "symmetry", quality.symmetry));
     MARROW_TRY(set_rounded(entry, "stretch", quality.stretch));
     MARROW_TRY(marrow_json_set(entry, "notes", json_object_new_array()));
     for (int i = 0; i < quality.note_count; i++)
@@ -119,12 +122,14 @@ static marrow_status judge_skin(inspection *in, marrow_rig *rig)
     marrow_stance stance;
     marrow_shape shape;
     MARROW_TRY(marrow_stance_of(in->asset, MARROW_AXIS_AUTO, MARROW_AXIS_AUTO, &stance, in->error));
-    marrow_status shaped = marrow_shape_prepare_surface(&in->scratch, &rig->mesh, stance, UNSIMPLIFIED_TRIANGLES, &shape, NULL);
+    marrow_status shaped = marrow_shape_prepare_surface(&in->scratch, &rig->mesh, stance,
+                                                        UNSIMPLIFIED_TRIANGLES, &shape, NULL);
     if (shaped == MARROW_OUT_OF_MEMORY)
         return shaped;
 
     marrow_weight_faults faults;
-    MARROW_TRY(marrow_find_weight_faults(&in->scratch, &rig->skin, shaped == MARROW_OK ? shape.point_of_vertex : NULL, &faults));
+    MARROW_TRY(marrow_find_weight_faults(
+        &in->scratch, &rig->skin, shaped == MARROW_OK ? shape.point_of_vertex : NULL, &faults));
     MARROW_TRY(report_weights(in, &faults));
     if (shaped != MARROW_OK)
         return add_fault(in, "The skinned meshes have no surface.");
@@ -164,7 +169,8 @@ static marrow_status inspect(inspection *in, char **json)
     return MARROW_OK;
 }
 
-marrow_status marrow_asset_inspect(marrow_context *context, const marrow_asset *asset, char **json, marrow_error *error)
+marrow_status marrow_asset_inspect(marrow_context *context, const marrow_asset *asset, char **json,
+                                   marrow_error *error)
 {
     (void)context;
     if (!asset || !json)

@@ -12,7 +12,8 @@
 
 static marrow_status prepare_surface(marrow_stage *stage, marrow_shape *shape)
 {
-    return marrow_shape_prepare_surface(&stage->arena, &stage->rig.mesh, stage->stance, stage->options.faces_target_count, shape, stage->error);
+    return marrow_shape_prepare_surface(&stage->arena, &stage->rig.mesh, stage->stance,
+                                        stage->options.faces_target_count, shape, stage->error);
 }
 
 static marrow_status prepare_shape(marrow_stage *stage, marrow_shape *shape)
@@ -29,11 +30,14 @@ static bool wants_root(const marrow_stage *stage, const marrow_skeleton *skeleto
 }
 
 /* Puts "root" first, on the floor under the first joint. */
-static marrow_status add_root(marrow_stage *stage, const marrow_shape *shape, marrow_skeleton *skeleton)
+static marrow_status add_root(marrow_stage *stage, const marrow_shape *shape,
+                              marrow_skeleton *skeleton)
 {
     const marrow_skeleton old = *skeleton;
     if (old.joint_count >= MARROW_MAX_JOINTS)
-        return marrow_fail(stage->error, MARROW_OVER_LIMIT, "a root would pass the limit of %d joints; remove a joint first", MARROW_MAX_JOINTS);
+        return marrow_fail(stage->error, MARROW_OVER_LIMIT,
+                           "a root would pass the limit of %d joints; remove a joint first",
+                           MARROW_MAX_JOINTS);
     MARROW_TRY(marrow_skeleton_allocate(&stage->arena, old.joint_count + 1, skeleton));
     similarity to_world = similarity_inverse(shape->from_world);
     vec3 floor = similarity_apply(shape->from_world, old.positions[0]);
@@ -43,7 +47,9 @@ static marrow_status add_root(marrow_stage *stage, const marrow_shape *shape, ma
     skeleton->names[0] = "root";
     for (int j = 0; j < old.joint_count; j++) {
         if (strcmp(old.names[j], "root") == 0)
-            return marrow_fail(stage->error, MARROW_BAD_INPUT, "the skeleton has a joint named 'root' below its top; rename it, or leave out --add-root");
+            return marrow_fail(stage->error, MARROW_BAD_INPUT,
+                               "the skeleton has a joint named 'root' below its top; rename it, or "
+                               "leave out --add-root");
         skeleton->parents[j + 1] = old.parents[j] + 1;
         skeleton->positions[j + 1] = old.positions[j];
         skeleton->rotations[j + 1] = old.rotations[j];
@@ -57,7 +63,9 @@ static bool same_skeleton(const marrow_skeleton *a, const marrow_skeleton *b, fl
     bool same = a->joint_count == b->joint_count;
     for (int j = 0; same && j < a->joint_count; j++) {
         quat turn = quat_multiply(quat_inverse(a->rotations[j]), b->rotations[j]);
-        same = a->parents[j] == b->parents[j] && strcmp(a->names[j], b->names[j]) == 0 && vec3_distance(a->positions[j], b->positions[j]) <= tolerance && vec3_length(VEC3(turn.x, turn.y, turn.z)) < 1e-4f;
+        same = a->parents[j] == b->parents[j] && strcmp(a->names[j], b->names[j]) == 0 &&
+               vec3_distance(a->positions[j], b->positions[j]) <= tolerance &&
+               vec3_length(VEC3(turn.x, turn.y, turn.z)) < 1e-4f;
     }
     return same;
 }
@@ -74,7 +82,9 @@ static marrow_status install_skeleton(marrow_stage *stage, const marrow_skeleton
 static marrow_status predict_skeleton(marrow_stage *stage, const marrow_shape *shape)
 {
     if (marrow_asset_is_humanoid_vrm(stage->asset)) {
-        marrow_warn(stage->context, "%s: keeping its VRM humanoid skeleton, which its metadata refers to", marrow_asset_name(stage->asset));
+        marrow_warn(stage->context,
+                    "%s: keeping its VRM humanoid skeleton, which its metadata refers to",
+                    marrow_asset_name(stage->asset));
         return MARROW_OK;
     }
     marrow_proposal proposal;
@@ -82,21 +92,25 @@ static marrow_status predict_skeleton(marrow_stage *stage, const marrow_shape *s
     MARROW_TRY(marrow_progress(stage->context, "skeleton", 0.4f, stage->error));
     MARROW_TRY(marrow_propose_geometric(stage->context, &stage->arena, shape, &proposal));
     MARROW_TRY(marrow_proposal_finish(&stage->arena, shape, &proposal, &found));
-    MARROW_TRY(marrow_skeleton_transform(&stage->arena, &found, similarity_inverse(shape->from_world), &skeleton));
+    MARROW_TRY(marrow_skeleton_transform(&stage->arena, &found,
+                                         similarity_inverse(shape->from_world), &skeleton));
     if (wants_root(stage, &skeleton))
         MARROW_TRY(add_root(stage, shape, &skeleton));
     return marrow_asset_set_skeleton(stage->context, stage->asset, &skeleton, stage->error);
 }
 
-static marrow_status predict_skin(marrow_stage *stage, const marrow_shape *shape, const marrow_skeleton *skeleton, marrow_skin *skin)
+static marrow_status predict_skin(marrow_stage *stage, const marrow_shape *shape,
+                                  const marrow_skeleton *skeleton, marrow_skin *skin)
 {
     marrow_skeleton within;
     marrow_skin working;
     MARROW_TRY(marrow_progress(stage->context, "skin", 0.6f, stage->error));
     MARROW_TRY(marrow_skeleton_transform(&stage->arena, skeleton, shape->from_world, &within));
-    MARROW_TRY(marrow_skin_solve(stage->context, &stage->arena, shape, &within, stage->options.max_influences, &working));
+    MARROW_TRY(marrow_skin_solve(stage->context, &stage->arena, shape, &within,
+                                 stage->options.max_influences, &working));
     MARROW_TRY(marrow_progress(stage->context, "skin", 0.85f, stage->error));
-    MARROW_TRY(marrow_skin_expand(stage->context, &stage->arena, shape, &working, stage->rig.mesh.vertex_count, skin));
+    MARROW_TRY(marrow_skin_expand(stage->context, &stage->arena, shape, &working,
+                                  stage->rig.mesh.vertex_count, skin));
     return marrow_progress(stage->context, "merge", 0.95f, stage->error);
 }
 
@@ -126,26 +140,34 @@ static marrow_status take_skeleton(marrow_stage *stage, marrow_skeleton *skeleto
     marrow_rig other;
     MARROW_TRY(marrow_asset_flatten(&stage->arena, stage->other, &other, stage->error));
     if (!other.skeleton.joint_count)
-        return marrow_fail(stage->error, MARROW_BAD_INPUT, "%s has no skeleton to skin it with; make one with `marrow skeleton`", marrow_asset_name(stage->other));
+        return marrow_fail(stage->error, MARROW_BAD_INPUT,
+                           "%s has no skeleton to skin it with; make one with `marrow skeleton`",
+                           marrow_asset_name(stage->other));
     marrow_alignment alignment = {.misfit = INFINITY};
     if (other.mesh.vertex_count)
         MARROW_TRY(marrow_align(&stage->arena, &other.mesh, &stage->rig.mesh, &alignment));
-    similarity placement = alignment.misfit <= MARROW_SAME_SHAPE_MISFIT ? alignment.placement : SIMILARITY_IDENTITY;
+    similarity placement =
+        alignment.misfit <= MARROW_SAME_SHAPE_MISFIT ? alignment.placement : SIMILARITY_IDENTITY;
     return marrow_skeleton_transform(&stage->arena, &other.skeleton, placement, skeleton);
 }
 
-static marrow_status check_skeleton_fits(const marrow_stage *stage, const marrow_shape *shape, const marrow_skeleton *skeleton)
+static marrow_status check_skeleton_fits(const marrow_stage *stage, const marrow_shape *shape,
+                                         const marrow_skeleton *skeleton)
 {
     box3 bounds = BOX3_EMPTY;
     int near = 0;
     for (int j = 0; j < skeleton->joint_count; j++) {
         vec3 joint = similarity_apply(shape->from_world, skeleton->positions[j]);
         bounds = box3_include(bounds, joint);
-        near += vec3_distance(joint, vec3_min(vec3_max(joint, shape->bounds.low), shape->bounds.high)) < 0.1f;
+        near += vec3_distance(
+                    joint, vec3_min(vec3_max(joint, shape->bounds.low), shape->bounds.high)) < 0.1f;
     }
     float size = box3_longest_side(bounds);
-    if (2 * near < skeleton->joint_count || !(size < 1e4f) || (skeleton->joint_count > 4 && size < 0.03f))
-        return marrow_fail(stage->error, MARROW_BAD_INPUT, "the skeleton does not lie in the mesh; export both in one unit and up axis, or save the skeleton together with its mesh");
+    if (2 * near < skeleton->joint_count || !(size < 1e4f) ||
+        (skeleton->joint_count > 4 && size < 0.03f))
+        return marrow_fail(stage->error, MARROW_BAD_INPUT,
+                           "the skeleton does not lie in the mesh; export both in one unit and up "
+                           "axis, or save the skeleton together with its mesh");
     return MARROW_OK;
 }
 
@@ -155,7 +177,9 @@ static marrow_status skin_stage(marrow_stage *stage)
     if (stage->other)
         MARROW_TRY(take_skeleton(stage, &skeleton));
     if (!skeleton.joint_count)
-        return marrow_fail(stage->error, MARROW_BAD_INPUT, "it has no skeleton; run `marrow skeleton` first, or name one with --skeleton");
+        return marrow_fail(
+            stage->error, MARROW_BAD_INPUT,
+            "it has no skeleton; run `marrow skeleton` first, or name one with --skeleton");
     marrow_shape shape;
     marrow_skin skin;
     MARROW_TRY(prepare_shape(stage, &shape));
@@ -173,7 +197,9 @@ static marrow_status take_rig(marrow_stage *stage, marrow_rig *source)
     const char *name = marrow_asset_name(stage->other);
     MARROW_TRY(marrow_asset_flatten(&stage->arena, stage->other, source, stage->error));
     if (!source->skeleton.joint_count)
-        return marrow_fail(stage->error, MARROW_BAD_INPUT, "the source %s has no rig; run `marrow skeleton` and `marrow skin` on it first", name);
+        return marrow_fail(
+            stage->error, MARROW_BAD_INPUT,
+            "the source %s has no rig; run `marrow skeleton` and `marrow skin` on it first", name);
     bool *weighted, any = false;
     MARROW_ALLOCATE(&stage->arena, weighted, source->skin.vertex_count);
     for (int v = 0; v < source->skin.vertex_count; v++) {
@@ -182,27 +208,35 @@ static marrow_status take_rig(marrow_stage *stage, marrow_rig *source)
         any |= weighted[v];
     }
     if (!any)
-        return marrow_fail(stage->error, MARROW_BAD_INPUT, "the source %s has a skeleton but no weights; run `marrow skin` on it first", name);
+        return marrow_fail(
+            stage->error, MARROW_BAD_INPUT,
+            "the source %s has a skeleton but no weights; run `marrow skin` on it first", name);
     return marrow_rig_select(&stage->arena, source, weighted, source);
 }
 
 static marrow_status merge_stage(marrow_stage *stage)
 {
     if (!stage->other)
-        return marrow_fail(stage->error, MARROW_BAD_ARGUMENT, "source is NULL; pass a rigged asset");
+        return marrow_fail(stage->error, MARROW_BAD_ARGUMENT,
+                           "source is NULL; pass a rigged asset");
     marrow_rig source;
     marrow_alignment alignment;
     MARROW_TRY(marrow_progress(stage->context, "merge", 0, stage->error));
     MARROW_TRY(take_rig(stage, &source));
     MARROW_TRY(marrow_align(&stage->arena, &source.mesh, &stage->rig.mesh, &alignment));
     if (!(alignment.misfit <= MARROW_SAME_SHAPE_MISFIT))
-        return marrow_fail(stage->error, MARROW_BAD_INPUT, "it is another shape than the source %s (%.1f%% of its size apart at best); run `marrow rig` on it, or leave scenery out with --exclude", marrow_asset_name(stage->other), 100 * (double)alignment.misfit);
+        return marrow_fail(stage->error, MARROW_BAD_INPUT,
+                           "it is another shape than the source %s (%.1f%% of its size apart at "
+                           "best); run `marrow rig` on it, or leave scenery out with --exclude",
+                           marrow_asset_name(stage->other), 100 * (double)alignment.misfit);
 
     marrow_skeleton skeleton;
     marrow_skin skin;
     MARROW_TRY(marrow_progress(stage->context, "merge", 0.5f, stage->error));
-    MARROW_TRY(marrow_skeleton_transform(&stage->arena, &source.skeleton, alignment.placement, &skeleton));
-    MARROW_TRY(marrow_transfer_skin(stage->context, &stage->arena, &source, alignment.placement, &stage->rig.mesh, stage->options.max_influences, &skin));
+    MARROW_TRY(
+        marrow_skeleton_transform(&stage->arena, &source.skeleton, alignment.placement, &skeleton));
+    MARROW_TRY(marrow_transfer_skin(stage->context, &stage->arena, &source, alignment.placement,
+                                    &stage->rig.mesh, stage->options.max_influences, &skin));
     if (wants_root(stage, &skeleton)) {
         marrow_shape shape;
         MARROW_TRY(prepare_surface(stage, &shape));
@@ -214,22 +248,28 @@ static marrow_status merge_stage(marrow_stage *stage)
     return marrow_asset_set_skin(stage->context, stage->asset, &skin, stage->error);
 }
 
-marrow_status marrow_asset_rig(marrow_context *context, marrow_asset *asset, const marrow_rig_options *options, marrow_error *error)
+marrow_status marrow_asset_rig(marrow_context *context, marrow_asset *asset,
+                               const marrow_rig_options *options, marrow_error *error)
 {
     return marrow_stage_run(context, asset, NULL, options, rig_stage, error);
 }
 
-marrow_status marrow_asset_predict_skeleton(marrow_context *context, marrow_asset *asset, const marrow_rig_options *options, marrow_error *error)
+marrow_status marrow_asset_predict_skeleton(marrow_context *context, marrow_asset *asset,
+                                            const marrow_rig_options *options, marrow_error *error)
 {
     return marrow_stage_run(context, asset, NULL, options, skeleton_stage, error);
 }
 
-marrow_status marrow_asset_predict_skin(marrow_context *context, marrow_asset *asset, const marrow_asset *skeleton, const marrow_rig_options *options, marrow_error *error)
+marrow_status marrow_asset_predict_skin(marrow_context *context, marrow_asset *asset,
+                                        const marrow_asset *skeleton,
+                                        const marrow_rig_options *options, marrow_error *error)
 {
     return marrow_stage_run(context, asset, skeleton, options, skin_stage, error);
 }
 
-marrow_status marrow_asset_merge(marrow_context *context, marrow_asset *asset, const marrow_asset *source, const marrow_rig_options *options, marrow_error *error)
+marrow_status marrow_asset_merge(marrow_context *context, marrow_asset *asset,
+                                 const marrow_asset *source, const marrow_rig_options *options,
+                                 marrow_error *error)
 {
     return marrow_stage_run(context, asset, source, options, merge_stage, error);
 }

@@ -9,32 +9,42 @@
 
 void marrow_rig_options_init(marrow_rig_options *options, size_t size)
 {
-    const marrow_rig_options defaults = {.faces_target_count = MARROW_DEFAULT_FACES, .max_influences = 4};
+    const marrow_rig_options defaults = {.faces_target_count = MARROW_DEFAULT_FACES,
+                                         .max_influences = 4};
     marrow_options_init(options, size, &defaults, sizeof defaults);
 }
 
 static marrow_status check_options(const marrow_rig_options *options, marrow_error *error)
 {
-    if ((unsigned)options->skeleton_engine > MARROW_ENGINE_GEOMETRIC || (unsigned)options->skin_engine > MARROW_ENGINE_GEOMETRIC)
-        return marrow_fail(error, MARROW_UNSUPPORTED, "this version has no such engine; use auto or geometric");
+    if ((unsigned)options->skeleton_engine > MARROW_ENGINE_GEOMETRIC ||
+        (unsigned)options->skin_engine > MARROW_ENGINE_GEOMETRIC)
+        return marrow_fail(error, MARROW_UNSUPPORTED,
+                           "this version has no such engine; use auto or geometric");
     if (options->faces_target_count < FEWEST_FACES)
-        return marrow_fail(error, MARROW_BAD_ARGUMENT, "faces_target_count is %d; expected %d or more", options->faces_target_count, FEWEST_FACES);
+        return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                           "faces_target_count is %d; expected %d or more",
+                           options->faces_target_count, FEWEST_FACES);
     if (options->max_influences < 1 || options->max_influences > MARROW_MAX_INFLUENCES)
-        return marrow_fail(error, MARROW_BAD_ARGUMENT, "max_influences is %d; expected 1 to %d", options->max_influences, MARROW_MAX_INFLUENCES);
+        return marrow_fail(error, MARROW_BAD_ARGUMENT, "max_influences is %d; expected 1 to %d",
+                           options->max_influences, MARROW_MAX_INFLUENCES);
     return MARROW_OK;
 }
 
 static marrow_status begin(marrow_stage *stage)
 {
     MARROW_TRY(check_options(&stage->options, stage->error));
-    MARROW_TRY(marrow_stance_of(stage->asset, stage->options.up, stage->options.forward, &stage->stance, stage->error));
+    MARROW_TRY(marrow_stance_of(stage->asset, stage->options.up, stage->options.forward,
+                                &stage->stance, stage->error));
     MARROW_TRY(marrow_asset_flatten(&stage->arena, stage->asset, &stage->rig, stage->error));
     if (!stage->rig.mesh.vertex_count)
-        return marrow_fail(stage->error, MARROW_BAD_INPUT, "it has no geometry; export it again with its meshes");
+        return marrow_fail(stage->error, MARROW_BAD_INPUT,
+                           "it has no geometry; export it again with its meshes");
     return MARROW_OK;
 }
 
-marrow_status marrow_stage_run(marrow_context *context, marrow_asset *asset, const marrow_asset *other, const marrow_rig_options *options, marrow_status (*body)(marrow_stage *), marrow_error *error)
+marrow_status marrow_stage_run(marrow_context *context, marrow_asset *asset,
+                               const marrow_asset *other, const marrow_rig_options *options,
+                               marrow_status (*body)(marrow_stage *), marrow_error *error)
 {
     if (!asset)
         return marrow_fail(error, MARROW_BAD_ARGUMENT, "asset is NULL; load or create one first");

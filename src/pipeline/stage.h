@@ -18,6 +18,8 @@ typedef struct marrow_stage {
 } marrow_stage;
 
 /* Checks the arguments, fills a marrow_stage, runs `body` on it and names the file in any error. */
-marrow_status marrow_stage_run(marrow_context *context, marrow_asset *asset, const marrow_asset *other, const marrow_rig_options *options, marrow_status (*body)(marrow_stage *), marrow_error *error);
+marrow_status marrow_stage_run(marrow_context *context, marrow_asset *asset,
+                               const marrow_asset *other, const marrow_rig_options *options,
+                               marrow_status (*body)(marrow_stage *), marrow_error *error);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct marrow_weight_faults {
 
 /* `places` numbers the vertices so that those at one position share a number below their count. It
  * may be NULL. */
-marrow_status marrow_find_weight_faults(marrow_arena *scratch, const marrow_skin *skin, const int *places, marrow_weight_faults *faults);
+marrow_status marrow_find_weight_faults(marrow_arena *scratch, const marrow_skin *skin,
+                                        const int *places, marrow_weight_faults *faults);
 
 #endif

@@ -24,23 +24,27 @@ static float share_inside(const marrow_volume *volume, const marrow_bones *bones
 {
     float inside = 0, total = 0;
     for (int b = 0; b < bones->starts[bones->joint_count]; b++) {
-        float length = float_min(vec3_distance(bones->bones[b].head, bones->bones[b].tail), 10) + 1e-6f;
+        float length =
+            float_min(vec3_distance(bones->bones[b].head, bones->bones[b].tail), 10) + 1e-6f;
         for (int step = 0; step < STEPS_PER_BONE; step++) {
-            inside += marrow_volume_depth(volume, bone_step(bones->bones[b], step)) > 0 ? length : 0;
+            inside +=
+                marrow_volume_depth(volume, bone_step(bones->bones[b], step)) > 0 ? length : 0;
             total += length;
         }
     }
     return inside / total;
 }
 
-static marrow_status share_covered(marrow_arena *scratch, const marrow_shape *shape, const marrow_bones *bones, float *coverage)
+static marrow_status share_covered(marrow_arena *scratch, const marrow_shape *shape,
+                                   const marrow_bones *bones, float *coverage)
 {
     const marrow_volume *volume = &shape->volume;
     marrow_search search;
     MARROW_TRY(marrow_search_create(scratch, volume, &search));
     for (int b = 0; b < bones->starts[bones->joint_count]; b++) {
         for (int step = 0; step < STEPS_PER_BONE; step++) {
-            int node = volume->node_at[marrow_grid_cell(&volume->grid, bone_step(bones->bones[b], step))];
+            int node =
+                volume->node_at[marrow_grid_cell(&volume->grid, bone_step(bones->bones[b], step))];
             if (node >= 0)
                 marrow_search_seed(&search, node, -volume->depths[node]);
         }
@@ -48,8 +52,10 @@ static marrow_status share_covered(marrow_arena *scratch, const marrow_shape *sh
     marrow_search_run(&search, NULL, NULL);
     *coverage = 0;
     for (int i = 0; i < COVERAGE_SAMPLES; i++) {
-        float distance = search.distances[marrow_volume_nearest(volume, shape->samples[i].position)];
-        *coverage += (BARE - float_clamp(distance, COVERED, BARE)) / (BARE - COVERED) / COVERAGE_SAMPLES;
+        float distance =
+            search.distances[marrow_volume_nearest(volume, shape->samples[i].position)];
+        *coverage +=
+            (BARE - float_clamp(distance, COVERED, BARE)) / (BARE - COVERED) / COVERAGE_SAMPLES;
     }
     return MARROW_OK;
 }
@@ -74,7 +80,8 @@ static void note_if(marrow_quality *quality, bool doubtful, const char *note)
         quality->notes[quality->note_count++] = note;
 }
 
-marrow_status marrow_score_rig(marrow_arena *scratch, const marrow_shape *shape, const marrow_rig *rig, marrow_quality *quality)
+marrow_status marrow_score_rig(marrow_arena *scratch, const marrow_shape *shape,
+                               const marrow_rig *rig, marrow_quality *quality)
 {
     *quality = (marrow_quality){0};
     marrow_skeleton skeleton;
@@ -87,12 +94,19 @@ marrow_status marrow_score_rig(marrow_arena *scratch, const marrow_shape *shape,
     quality->symmetry = shape->symmetry >= SYMMETRIC_SHAPE ? joint_symmetry(&skeleton) : -1;
 
     float balance = quality->symmetry < 0 ? 1 : 0.8f + 0.2f * quality->symmetry;
-    float firmness = float_clamp((RUINOUS_STRETCH - quality->stretch) / (RUINOUS_STRETCH - FAIR_STRETCH), 0, 1);
+    float firmness =
+        float_clamp((RUINOUS_STRETCH - quality->stretch) / (RUINOUS_STRETCH - FAIR_STRETCH), 0, 1);
     quality->score = 100 * quality->inside * quality->coverage * balance * firmness;
 
-    note_if(quality, quality->inside < 0.85f, "Bones pass outside the mesh. If the file holds scenery or several models, pick one with --only or --exclude.");
-    note_if(quality, quality->coverage < 0.8f, "Much of the surface is far from any bone. Check --up and --forward, or add bones to the output of `marrow skeleton` and run `marrow skin`.");
+    note_if(quality, quality->inside < 0.85f,
+            "Bones pass outside the mesh. If the file holds scenery or several models, pick one "
+            "with --only or --exclude.");
+    note_if(quality, quality->coverage < 0.8f,
+            "Much of the surface is far from any bone. Check --up and --forward, or add bones to "
+            "the output of `marrow skeleton` and run `marrow skin`.");
     note_if(quality, balance < 0.94f, "The shape is symmetric, but the skeleton is not.");
-    note_if(quality, firmness < 0.7f, "The surface stretches a lot when posed. Limbs that are fused to the body may be the cause; a T or A pose rigs best.");
+    note_if(quality, firmness < 0.7f,
+            "The surface stretches a lot when posed. Limbs that are fused to the body may be the "
+            "cause; a T or A pose rigs best.");
     return MARROW_OK;
 }

@@ -17,6 +17,7 @@ typedef struct marrow_quality {
 } marrow_quality;
 
 /* `rig` is in world space with valid weights, and `shape` was made from its mesh. */
-marrow_status marrow_score_rig(marrow_arena *scratch, const marrow_shape *shape, const marrow_rig *rig, marrow_quality *quality);
+marrow_status marrow_score_rig(marrow_arena *scratch, const marrow_shape *shape,
+                               const marrow_rig *rig, marrow_quality *quality);
 
 #endif

@@ -5,7 +5,8 @@
 
 #define MOST_TRIANGLES 8000
 
-marrow_status marrow_random_pose(marrow_arena *scratch, const marrow_skeleton *skeleton, int number, similarity *moves)
+marrow_status marrow_random_pose(marrow_arena *scratch, const marrow_skeleton *skeleton, int number,
+                                 similarity *moves)
 {
     quat *turns;
     MARROW_ALLOCATE(scratch, turns, skeleton->joint_count);
@@ -34,7 +35,8 @@ marrow_status marrow_measure_stretch(marrow_arena *scratch, const marrow_rig *ri
             vec3 rest[3], posed[3];
             for (int k = 0; k < 3; k++) {
                 rest[k] = marrow_mesh_corner(mesh, t, k);
-                posed[k] = marrow_pose_vertex(&rig->skin, moves, (int)mesh->triangles[t][k], rest[k]);
+                posed[k] =
+                    marrow_pose_vertex(&rig->skin, moves, (int)mesh->triangles[t][k], rest[k]);
             }
             for (int k = 0; k < 3; k++) {
                 float before = vec3_distance(rest[k], rest[(k + 1) % 3]);

@@ -23,7 +23,8 @@ vec3 marrow_pose_vertex(const marrow_skin *skin, const similarity *moves, int ve
     return point;
 }
 
-void marrow_pose_vertices(const marrow_skin *skin, const similarity *moves, const vec3 *rest, vec3 *posed)
+void marrow_pose_vertices(const marrow_skin *skin, const similarity *moves, const vec3 *rest,
+                          vec3 *posed)
 {
     for (int v = 0; v < skin->vertex_count; v++)
         posed[v] = marrow_pose_vertex(skin, moves, v, rest[v]);

@@ -97,7 +97,8 @@ bool marrow_skin_normalize(marrow_skin *skin, int vertex)
     return true;
 }
 
-marrow_status marrow_rig_select(marrow_arena *arena, const marrow_rig *rig, const bool *keep, marrow_rig *selected)
+marrow_status marrow_rig_select(marrow_arena *arena, const marrow_rig *rig, const bool *keep,
+                                marrow_rig *selected)
 {
     const marrow_rig all = *rig;
     size_t slots = (size_t)all.skin.influences;
@@ -119,8 +120,10 @@ marrow_status marrow_rig_select(marrow_arena *arena, const marrow_rig *rig, cons
         if (!keep[v])
             continue;
         mesh->positions[numbers[v]] = all.mesh.positions[v];
-        memcpy(selected->skin.joints + numbers[v] * slots, all.skin.joints + v * slots, slots * sizeof *all.skin.joints);
-        memcpy(selected->skin.weights + numbers[v] * slots, all.skin.weights + v * slots, slots * sizeof *all.skin.weights);
+        memcpy(selected->skin.joints + numbers[v] * slots, all.skin.joints + v * slots,
+               slots * sizeof *all.skin.joints);
+        memcpy(selected->skin.weights + numbers[v] * slots, all.skin.weights + v * slots,
+               slots * sizeof *all.skin.weights);
     }
     for (int t = 0; t < all.mesh.triangle_count; t++) {
         const uint32_t *corners = all.mesh.triangles[t];

@@ -57,12 +57,17 @@ static inline vec3 marrow_mesh_blend(const marrow_mesh *mesh, int triangle, vec3
     return vec3_add_scaled(point, marrow_mesh_corner(mesh, triangle, 2), blend.z);
 }
 
-static inline float marrow_mesh_area(const marrow_mesh *mesh, int triangle)
+/* By the triangle's winding, and twice its area long. */
+static inline vec3 marrow_mesh_normal(const marrow_mesh *mesh, int triangle)
 {
     vec3 a = marrow_mesh_corner(mesh, triangle, 0);
-    return vec3_length(vec3_cross(vec3_sub(marrow_mesh_corner(mesh, triangle, 1), a),
-                                  vec3_sub(marrow_mesh_corner(mesh, triangle, 2), a))) /
-           2;
+    return vec3_cross(vec3_sub(marrow_mesh_corner(mesh, triangle, 1), a),
+                      vec3_sub(marrow_mesh_corner(mesh, triangle, 2), a));
+}
+
+static inline float marrow_mesh_area(const marrow_mesh *mesh, int triangle)
+{
+    return vec3_length(marrow_mesh_normal(mesh, triangle)) / 2;
 }
 
 /* Room for `joint_count` joints: unnamed roots at the origin, unturned. */
@@ -87,7 +92,9 @@ float marrow_skin_total(const marrow_skin *skin, int vertex);
 /* Scales a vertex's weights to sum to 1. Returns false if it has none. */
 bool marrow_skin_normalize(marrow_skin *skin, int vertex);
 
-/* Only the vertices in `keep` of a rig with weights, and the triangles among them. It may share arrays with `rig`, or be it. */
-marrow_status marrow_rig_select(marrow_arena *arena, const marrow_rig *rig, const bool *keep, marrow_rig *selected);
+/* Only the vertices in `keep` of a rig with weights, and the triangles among them. It may share
+ * arrays with `rig`, or be it. */
+marrow_status marrow_rig_select(marrow_arena *arena, const marrow_rig *rig, const bool *keep,
+                                marrow_rig *selected);
 
 #endif

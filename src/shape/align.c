@@ -17,13 +17,15 @@ typedef struct probed_mesh {
     box3 bounds;
 } probed_mesh;
 
-bool marrow_same_vertices(const marrow_mesh *source, similarity placement, const marrow_mesh *target)
+bool marrow_same_vertices(const marrow_mesh *source, similarity placement,
+                          const marrow_mesh *target)
 {
     if (source->vertex_count != target->vertex_count)
         return false;
     float tolerance = 1e-5f * box3_longest_side(marrow_mesh_bounds(target));
     for (int v = 0; v < target->vertex_count; v++) {
-        if (vec3_distance(similarity_apply(placement, source->positions[v]), target->positions[v]) > tolerance)
+        if (vec3_distance(similarity_apply(placement, source->positions[v]), target->positions[v]) >
+            tolerance)
             return false;
     }
     return true;
@@ -38,7 +40,8 @@ static marrow_status probe(marrow_arena *scratch, const marrow_mesh *mesh, probe
 
 static marrow_surface_point land(const probed_mesh *onto, vec3 point)
 {
-    return marrow_bvh_closest(&onto->bvh, point, FARTHEST_PROBE * box3_longest_side(onto->bounds), MARROW_ALL_PARTS);
+    return marrow_bvh_closest(&onto->bvh, point, FARTHEST_PROBE * box3_longest_side(onto->bounds),
+                              MARROW_ALL_PARTS);
 }
 
 static float mean_distance(const probed_mesh *from, similarity placement, const probed_mesh *onto)
@@ -49,7 +52,8 @@ static float mean_distance(const probed_mesh *from, similarity placement, const 
     return total / PROBES / box3_longest_side(onto->bounds);
 }
 
-static marrow_alignment judge(const probed_mesh *source, similarity placement, const probed_mesh *target)
+static marrow_alignment judge(const probed_mesh *source, similarity placement,
+                              const probed_mesh *target)
 {
     float there = mean_distance(source, placement, target);
     float back = mean_distance(target, similarity_inverse(placement), source);
@@ -79,7 +83,8 @@ static similarity refine(const probed_mesh *source, similarity placement, const 
         to[i] = found.triangle < 0 ? from[i] : found.position;
         to[PROBES + i] = target->probes[i].position;
         found = land(source, similarity_apply(back, to[PROBES + i]));
-        from[PROBES + i] = found.triangle < 0 ? to[PROBES + i] : similarity_apply(placement, found.position);
+        from[PROBES + i] =
+            found.triangle < 0 ? to[PROBES + i] : similarity_apply(placement, found.position);
     }
     for (int i = 0; i < 2 * PROBES; i++) {
         from_mean = vec3_add_scaled(from_mean, from[i], 0.5f / PROBES);
@@ -91,25 +96,32 @@ static similarity refine(const probed_mesh *source, similarity placement, const 
         to_spread += vec3_distance(to[i], to_mean);
     }
     float scale = from_spread > 0 && to_spread > 0 ? to_spread / from_spread : 1;
-    return similarity_multiply((similarity){QUAT_IDENTITY, scale, vec3_add_scaled(to_mean, from_mean, -scale)}, placement);
+    return similarity_multiply(
+        (similarity){QUAT_IDENTITY, scale, vec3_add_scaled(to_mean, from_mean, -scale)}, placement);
 }
 
 static marrow_alignment best_quarter_turn(const probed_mesh *source, const probed_mesh *target)
 {
     /* The likeliest first: no turn, then between Y up and Z up. */
-    static const marrow_axis ups[] = {MARROW_AXIS_POSITIVE_Y, MARROW_AXIS_POSITIVE_Z, MARROW_AXIS_NEGATIVE_Z, MARROW_AXIS_NEGATIVE_Y, MARROW_AXIS_POSITIVE_X, MARROW_AXIS_NEGATIVE_X};
+    static const marrow_axis ups[] = {MARROW_AXIS_POSITIVE_Y, MARROW_AXIS_POSITIVE_Z,
+                                      MARROW_AXIS_NEGATIVE_Z, MARROW_AXIS_NEGATIVE_Y,
+                                      MARROW_AXIS_POSITIVE_X, MARROW_AXIS_NEGATIVE_X};
     marrow_alignment best = {SIMILARITY_IDENTITY, INFINITY};
     for (int quarter = 0; quarter < 4; quarter++) {
         for (int u = 0; u < 6; u++) {
-            quat tilt = marrow_stated_frame((marrow_stance){.up = ups[u], .file_forward = MARROW_AXIS_POSITIVE_Z});
-            quat turn = quat_multiply(quat_from_turn(VEC3(0, (float)quarter * MARROW_PI / 2, 0)), tilt);
-            best = keep_unless_beaten(best, judge(source, match_bounds(source, turn, target), target));
+            quat tilt = marrow_stated_frame(
+                (marrow_stance){.up = ups[u], .file_forward = MARROW_AXIS_POSITIVE_Z});
+            quat turn =
+                quat_multiply(quat_from_turn(VEC3(0, (float)quarter * MARROW_PI / 2, 0)), tilt);
+            best =
+                keep_unless_beaten(best, judge(source, match_bounds(source, turn, target), target));
         }
     }
     return best;
 }
 
-marrow_status marrow_align(marrow_arena *scratch, const marrow_mesh *source, const marrow_mesh *target, marrow_alignment *alignment)
+marrow_status marrow_align(marrow_arena *scratch, const marrow_mesh *source,
+                           const marrow_mesh *target, marrow_alignment *alignment)
 {
     *alignment = (marrow_alignment){SIMILARITY_IDENTITY, 0};
     if (marrow_same_vertices(source, alignment->placement, target))

@@ -13,9 +13,11 @@ typedef struct marrow_alignment {
 } marrow_alignment;
 
 /* Whether the two have the same vertices in the same order. */
-bool marrow_same_vertices(const marrow_mesh *source, similarity placement, const marrow_mesh *target);
+bool marrow_same_vertices(const marrow_mesh *source, similarity placement,
+                          const marrow_mesh *target);
 
 /* Tries leaving the source where it is, then every quarter turn. Both meshes have a vertex. */
-marrow_status marrow_align(marrow_arena *scratch, const marrow_mesh *source, const marrow_mesh *target, marrow_alignment *alignment);
+marrow_status marrow_align(marrow_arena *scratch, const marrow_mesh *source,
+                           const marrow_mesh *target, marrow_alignment *alignment);
 
 #endif

@@ -16,13 +16,16 @@ static marrow_status measure_slowness(marrow_tracer *tracer)
         for (int node = 0; node < volume->node_count; node++) {
             float total = core[node];
             for (uint32_t links = volume->links[node]; links;)
-                total += core[marrow_volume_neighbour(volume, node, marrow_volume_take_link(&links))];
+                total +=
+                    core[marrow_volume_neighbour(volume, node, marrow_volume_take_link(&links))];
             blurred[node] = total / MARROW_NEIGHBOURS;
         }
         memcpy(core, blurred, (size_t)volume->node_count * sizeof *core);
     }
     for (int node = 0; node < volume->node_count; node++)
-        blurred[node] = powf(0.05f / (core[node] + volume->depths[node] + T(slow_floor, 0.3f) * volume->grid.spacing), T(slow_power, 2.0f));
+        blurred[node] = powf(0.05f / (core[node] + volume->depths[node] +
+                                      T(slow_floor, 0.3f) * volume->grid.spacing),
+                             T(slow_power, 2.0f));
     tracer->slowness = blurred;
     return MARROW_OK;
 }
@@ -32,11 +35,14 @@ static vec3 mirror_image(vec3 point)
     return VEC3(-point.x, point.y, point.z);
 }
 
-/* Adds the length of a curve to `total`, and that of its mirror image within the shape to `inside`. */
-static void measure_image(const marrow_volume *volume, const marrow_curve *curve, float *inside, float *total)
+/* Adds the length of a curve to `total`, and that of its mirror image within the shape to `inside`.
+ */
+static void measure_image(const marrow_volume *volume, const marrow_curve *curve, float *inside,
+                          float *total)
 {
     for (int i = 0; i < MARROW_CURVE_POINTS; i++) {
-        bool fits = marrow_volume_depth(volume, mirror_image(curve->points[i])) > 0 || marrow_volume_depth(volume, curve->points[i]) == 0;
+        bool fits = marrow_volume_depth(volume, mirror_image(curve->points[i])) > 0 ||
+                    marrow_volume_depth(volume, curve->points[i]) == 0;
         *inside += fits ? curve->length : 0;
         *total += curve->length;
     }
@@ -57,7 +63,8 @@ static int choose_model_side(const marrow_shape *shape, const marrow_body *body)
     }
     /* Length that does not mirror counts double against a side. */
     int i = 3 * inside[0] - 2 * total[0] > 1.1f * (3 * inside[1] - 2 * total[1]) ? 0 : 1;
-    bool fits = inside[i] >= T(mirror_fit, 0.95f) * total[i] && inside[1 - i] >= 0.7f * total[1 - i];
+    bool fits =
+        inside[i] >= T(mirror_fit, 0.95f) * total[i] && inside[1 - i] >= 0.7f * total[1 - i];
     return fits || shape->symmetry >= T(sure_symmetry, 0.8f) ? 2 * i - 1 : 0;
 }
 
@@ -86,7 +93,8 @@ static void keep_one_side(marrow_body *body, int side)
     body->mirrored = true;
 }
 
-marrow_status marrow_body_trace(marrow_context *context, marrow_arena *scratch, const marrow_shape *shape, marrow_body *body)
+marrow_status marrow_body_trace(marrow_context *context, marrow_arena *scratch,
+                                const marrow_shape *shape, marrow_body *body)
 {
     marrow_tracer tracer = {.context = context, .scratch = scratch, .shape = shape};
     MARROW_ALLOCATE(scratch, tracer.searches, marrow_worker_count(context));

@@ -39,6 +39,7 @@ typedef struct marrow_tracer {
 marrow_status marrow_trace_trunk(marrow_tracer *tracer, marrow_curve *trunk);
 marrow_status marrow_trace_limbs(const marrow_tracer *tracer, marrow_body *body);
 
-marrow_status marrow_body_trace(marrow_context *context, marrow_arena *scratch, const marrow_shape *shape, marrow_body *body);
+marrow_status marrow_body_trace(marrow_context *context, marrow_arena *scratch,
+                                const marrow_shape *shape, marrow_body *body);
 
 #endif

@@ -41,14 +41,16 @@ static marrow_status add_joint(builder *b, marrow_proposed_joint joint)
  * curve would leave them outside. `places[count]` is `to`. */
 static chain divide(const marrow_curve *curve, float from, float to, float bone_length, int most)
 {
-    chain made = {.count = int_clamp((int)((to - from) * curve->length / bone_length + 0.5f), 1, most)};
+    chain made = {.count =
+                      int_clamp((int)((to - from) * curve->length / bone_length + 0.5f), 1, most)};
     for (int extra = 0;; extra++, made.count++) {
         for (int i = 0; i <= made.count; i++)
             made.places[i] = float_lerp(from, to, (float)i / (float)made.count);
         marrow_curve_find_bends(curve, from, to, made.places + 1, made.count - 1);
         float straying = 0;
         for (int i = 0; i < made.count; i++)
-            straying = float_max(straying, marrow_curve_straying(curve, made.places[i], made.places[i + 1]));
+            straying = float_max(straying,
+                                 marrow_curve_straying(curve, made.places[i], made.places[i + 1]));
         if (straying < T(straying, 1.0f) || extra == 6 || made.count == MOST_CHAIN_JOINTS)
             return made;
     }
@@ -56,22 +58,27 @@ static chain divide(const marrow_curve *curve, float from, float to, float bone_
 
 /* Trunk */
 
-static marrow_status add_trunk_joint(builder *b, int parent, float place, float aim, const char *name, int number)
+static marrow_status add_trunk_joint(builder *b, int parent, float place, float aim,
+                                     const char *name, int number)
 {
     const marrow_curve *trunk = &b->body->trunk;
     if (number)
         MARROW_FORMAT(b->arena, name, "%s_%d", name, number);
     b->trunk_places[b->trunk_count++] = place;
-    return add_joint(b, (marrow_proposed_joint){parent, marrow_curve_point(trunk, place), marrow_curve_point(trunk, aim), name, 0});
+    return add_joint(b, (marrow_proposed_joint){parent, marrow_curve_point(trunk, place),
+                                                marrow_curve_point(trunk, aim), name, 0});
 }
 
 /* From the joint before, at `to`, towards the head: the joints between `from` and `to`. */
-static marrow_status add_trunk_between(builder *b, float from, float to, float bone_length, int most, const char *name)
+static marrow_status add_trunk_between(builder *b, float from, float to, float bone_length,
+                                       int most, const char *name)
 {
     chain between = divide(&b->body->trunk, from, to, bone_length, most);
-    b->proposal->joints[last_joint(b)].aim = marrow_curve_point(&b->body->trunk, between.places[between.count - 1]);
+    b->proposal->joints[last_joint(b)].aim =
+        marrow_curve_point(&b->body->trunk, between.places[between.count - 1]);
     for (int i = between.count - 1; i > 0; i--)
-        MARROW_TRY(add_trunk_joint(b, last_joint(b), between.places[i], between.places[i - 1], name, between.count > 2 ? between.count - i : 0));
+        MARROW_TRY(add_trunk_joint(b, last_joint(b), between.places[i], between.places[i - 1], name,
+                                   between.count > 2 ? between.count - i : 0));
     return MARROW_OK;
 }
 
@@ -107,12 +114,15 @@ static marrow_status add_tail(builder *b)
 {
     const marrow_curve *trunk = &b->body->trunk;
     float pelvis = b->layout->pelvis, length = (1 - pelvis) * trunk->length;
-    float gap = b->layout->leg_count ? float_min(T(tail_gap, 1.0f) * marrow_curve_radius(trunk, pelvis), 0.1f) : T(tail_bone, 0.09f);
+    float gap = b->layout->leg_count
+                    ? float_min(T(tail_gap, 1.0f) * marrow_curve_radius(trunk, pelvis), 0.1f)
+                    : T(tail_bone, 0.09f);
     if (length < gap + T(least_tail, 0.03f))
         return MARROW_OK;
     chain tail = divide(trunk, pelvis + gap / trunk->length, 1, T(tail_bone, 0.09f), 10);
     for (int i = 0; i < tail.count; i++)
-        MARROW_TRY(add_trunk_joint(b, i ? last_joint(b) : 0, tail.places[i], tail.places[i + 1], "tail", i + 1));
+        MARROW_TRY(add_trunk_joint(b, i ? last_joint(b) : 0, tail.places[i], tail.places[i + 1],
+                                   "tail", i + 1));
     return MARROW_OK;
 }
 
@@ -144,7 +154,8 @@ static int limb_joint_near(const builder *b, int limb, vec3 point)
     int best = b->limb_starts[limb];
     float least = FLT_MAX;
     for (int j = best; j < b->limb_starts[limb + 1]; j++) {
-        float apart = vec3_distance(point, segment_closest(joints[j].position, joints[j].aim, point));
+        float apart =
+            vec3_distance(point, segment_closest(joints[j].position, joints[j].aim, point));
         if (apart < least) {
             least = apart;
             best = j;
@@ -157,8 +168,10 @@ static int limb_joint_near(const builder *b, int limb, vec3 point)
 static marrow_curve root_in_body(const builder *b, const marrow_limb *limb, marrow_limb_kind kind)
 {
     const marrow_curve *curve = &limb->curve;
-    const marrow_curve *host = limb->parent < 0 ? &b->body->trunk : &b->body->limbs[limb->parent].curve;
-    vec3 socket = curve->points[0], inward = vec3_sub(marrow_curve_point(host, limb->place), socket);
+    const marrow_curve *host =
+        limb->parent < 0 ? &b->body->trunk : &b->body->limbs[limb->parent].curve;
+    vec3 socket = curve->points[0],
+         inward = vec3_sub(marrow_curve_point(host, limb->place), socket);
     vec3 points[MARROW_CURVE_POINTS + 1];
     int skipped = 0;
     if (kind == MARROW_LIMB_LEG) {
@@ -184,12 +197,15 @@ static float find_ankle(const marrow_curve *leg)
     for (int i = LAST / 2; i <= LAST; i++)
         sole = float_min(sole, leg->points[i].y - leg->radii[i]);
     int ankle = LAST * 5 / 8;
-    while (ankle < LAST * 15 / 16 && leg->points[ankle].y - sole > T(ankle_radii, 1.0f) * leg->radii[ankle] + T(ankle_height, 0.05f) * leg->length)
+    while (ankle < LAST * 15 / 16 &&
+           leg->points[ankle].y - sole >
+               T(ankle_radii, 1.0f) * leg->radii[ankle] + T(ankle_height, 0.05f) * leg->length)
         ankle++;
     return marrow_curve_place(ankle);
 }
 
-static chain divide_leg(const marrow_layout *layout, const marrow_curve *leg, const char *const **names)
+static chain divide_leg(const marrow_layout *layout, const marrow_curve *leg,
+                        const char *const **names)
 {
     static const char *const plain[] = {"thigh", "shin", "foot", "toes"};
     static const char *const hocked[] = {"thigh", "shin", "hock", "foot"};
@@ -233,13 +249,16 @@ static marrow_status name_limb(const builder *b, int number, const char **prefix
     const marrow_body *body = b->body;
     const marrow_limb *limb = &body->limbs[number];
     marrow_limb_kind kind = b->layout->kinds[number];
-    static const char *const kinds[] = {"limb", "leg", "arm", "wing", "fin", "ear", "tail", "branch"};
+    static const char *const kinds[] = {"limb", "leg", "arm",  "wing",
+                                        "fin",  "ear", "tail", "branch"};
     int count = 0, rank = 1;
     for (int l = 0; l < body->limb_count; l++) {
         if (b->layout->kinds[l] != kind || body->limbs[l].side != limb->side)
             continue;
         count++;
-        rank += kind == MARROW_LIMB_LEG ? body->limbs[l].curve.points[LAST].z > limb->curve.points[LAST].z : l < number;
+        rank += kind == MARROW_LIMB_LEG
+                    ? body->limbs[l].curve.points[LAST].z > limb->curve.points[LAST].z
+                    : l < number;
     }
     if (kind == MARROW_LIMB_LEG && count == 2)
         *prefix = rank == 1 ? "front" : "hind";
@@ -254,7 +273,8 @@ static marrow_status add_clavicle(builder *b, const marrow_limb *limb, vec3 shou
 {
     vec3 spine = marrow_curve_point(&b->body->trunk, limb->place);
     vec3 position = vec3_lerp(spine, shoulder, T(clavicle, 0.3f));
-    MARROW_TRY(add_joint(b, (marrow_proposed_joint){*parent, position, shoulder, "clavicle", limb->side}));
+    MARROW_TRY(
+        add_joint(b, (marrow_proposed_joint){*parent, position, shoulder, "clavicle", limb->side}));
     *parent = last_joint(b);
     return MARROW_OK;
 }
@@ -264,7 +284,11 @@ static marrow_status add_limb(builder *b, int number)
     const marrow_limb *limb = &b->body->limbs[number];
     marrow_limb_kind kind = b->layout->kinds[number];
     marrow_curve curve = root_in_body(b, limb, kind);
-    int parent = limb->parent < 0 ? trunk_joint_at(b, limb->place, kind) : limb_joint_near(b, limb->parent, marrow_curve_point(&b->body->limbs[limb->parent].curve, limb->place));
+    int parent =
+        limb->parent < 0
+            ? trunk_joint_at(b, limb->place, kind)
+            : limb_joint_near(b, limb->parent,
+                              marrow_curve_point(&b->body->limbs[limb->parent].curve, limb->place));
     const char *prefix, *const *names = NULL;
     MARROW_TRY(name_limb(b, number, &prefix));
 
@@ -276,7 +300,9 @@ static marrow_status add_limb(builder *b, int number)
     else if (kind == MARROW_LIMB_WING)
         made = divide(&curve, 0, 1, T(wing_bone, 0.11f), 4);
     else
-        made = divide(&curve, 0, 1, kind == MARROW_LIMB_TAIL ? T(tail_bone, 0.09f) : T(other_bone, 0.12f), kind == MARROW_LIMB_TAIL ? 10 : 5);
+        made = divide(&curve, 0, 1,
+                      kind == MARROW_LIMB_TAIL ? T(tail_bone, 0.09f) : T(other_bone, 0.12f),
+                      kind == MARROW_LIMB_TAIL ? 10 : 5);
 
     if (names && kind == MARROW_LIMB_ARM && b->layout->upright)
         MARROW_TRY(add_clavicle(b, limb, curve.points[0], &parent));
@@ -287,16 +313,22 @@ static marrow_status add_limb(builder *b, int number)
             MARROW_FORMAT(b->arena, name, "%s_%s", prefix, names[i]);
         else if (!names && made.count > 1)
             MARROW_FORMAT(b->arena, name, "%s_%d", prefix, i + 1);
-        MARROW_TRY(add_joint(b, (marrow_proposed_joint){parent, marrow_curve_point(&curve, made.places[i]), marrow_curve_point(&curve, made.places[i + 1]), name, limb->side}));
+        MARROW_TRY(
+            add_joint(b, (marrow_proposed_joint){parent, marrow_curve_point(&curve, made.places[i]),
+                                                 marrow_curve_point(&curve, made.places[i + 1]),
+                                                 name, limb->side}));
         parent = last_joint(b);
     }
     return MARROW_OK;
 }
 
-marrow_status marrow_place_chains(marrow_arena *arena, const marrow_shape *shape, const marrow_body *body, const marrow_layout *layout, marrow_proposal *proposal)
+marrow_status marrow_place_chains(marrow_arena *arena, const marrow_shape *shape,
+                                  const marrow_body *body, const marrow_layout *layout,
+                                  marrow_proposal *proposal)
 {
     *proposal = (marrow_proposal){.mirrored = body->mirrored};
-    builder b = {.arena = arena, .shape = shape, .body = body, .layout = layout, .proposal = proposal};
+    builder b = {
+        .arena = arena, .shape = shape, .body = body, .layout = layout, .proposal = proposal};
     MARROW_TRY(add_spine_and_head(&b));
     MARROW_TRY(add_tail(&b));
     b.limb_starts[0] = proposal->joint_count;

@@ -5,6 +5,8 @@
 #include "skeleton/layout.h"
 #include "skeleton/proposal.h"
 
-marrow_status marrow_place_chains(marrow_arena *arena, const marrow_shape *shape, const marrow_body *body, const marrow_layout *layout, marrow_proposal *proposal);
+marrow_status marrow_place_chains(marrow_arena *arena, const marrow_shape *shape,
+                                  const marrow_body *body, const marrow_layout *layout,
+                                  marrow_proposal *proposal);
 
 #endif

@@ -18,14 +18,17 @@ static void resample(const vec3 *points, int count, marrow_curve *curve)
                 break;
             passed += step;
         }
-        curve->points[i] = segment + 1 < count ? vec3_lerp(points[segment], points[segment + 1], (wanted - passed) / step) : points[segment];
+        curve->points[i] = segment + 1 < count ? vec3_lerp(points[segment], points[segment + 1],
+                                                           (wanted - passed) / step)
+                                               : points[segment];
     }
 }
 
 static void measure_radii(const marrow_volume *volume, marrow_curve *curve)
 {
     for (int i = 0; i <= LAST; i++)
-        curve->radii[i] = float_max(marrow_volume_depth(volume, curve->points[i]), volume->grid.spacing / 4);
+        curve->radii[i] =
+            float_max(marrow_volume_depth(volume, curve->points[i]), volume->grid.spacing / 4);
 }
 
 marrow_curve marrow_curve_through(const marrow_volume *volume, const vec3 *points, int count)
@@ -36,10 +39,12 @@ marrow_curve marrow_curve_through(const marrow_volume *volume, const vec3 *point
     vec3 smooth[MARROW_CURVE_POINTS];
     for (int i = 0; i <= LAST; i++) {
         float span = T(smooth_radii, 1.2f) * rough.radii[i] + 2 * volume->grid.spacing;
-        int reach = (int)float_min(span * LAST / (rough.length + 1e-6f), (float)int_min(i, LAST - i));
+        int reach =
+            (int)float_min(span * LAST / (rough.length + 1e-6f), (float)int_min(i, LAST - i));
         smooth[i] = VEC3(0, 0, 0);
         for (int k = -reach; k <= reach; k++) {
-            float weight = ((float)reach + 1 - fabsf((float)k)) / (float)((reach + 1) * (reach + 1));
+            float weight =
+                ((float)reach + 1 - fabsf((float)k)) / (float)((reach + 1) * (reach + 1));
             smooth[i] = vec3_add_scaled(smooth[i], rough.points[i + k], weight);
         }
     }
@@ -79,7 +84,8 @@ float marrow_curve_nearest(const marrow_curve *curve, vec3 point, float from, fl
 {
     int best = index_near(from);
     for (int i = best + 1; i <= index_near(to); i++) {
-        if (vec3_distance_squared(curve->points[i], point) < vec3_distance_squared(curve->points[best], point))
+        if (vec3_distance_squared(curve->points[i], point) <
+            vec3_distance_squared(curve->points[best], point))
             best = i;
     }
     return marrow_curve_place(best);
@@ -112,7 +118,8 @@ static float swelling(const marrow_curve *curve, int index)
 
 /* Dynamic programming over the points: the chain that follows the curve best, and strays least from
  * the places asked for. */
-void marrow_curve_find_bends(const marrow_curve *curve, float from, float to, float *places, int count)
+void marrow_curve_find_bends(const marrow_curve *curve, float from, float to, float *places,
+                             int count)
 {
     int first = index_near(from), last = index_near(to), span = last - first;
     if (count == 0 || span < 2 * (count + 1))
@@ -145,6 +152,7 @@ float marrow_curve_straying(const marrow_curve *curve, float from, float to)
     int first = index_near(from), last = index_near(to);
     float worst = 0;
     for (int i = first + 1; i < last; i++)
-        worst = float_max(worst, distance_from_chord(curve, first, last, i) / (curve->radii[i] + 0.008f));
+        worst = float_max(worst,
+                          distance_from_chord(curve, first, last, i) / (curve->radii[i] + 0.008f));
     return worst;
 }

@@ -28,9 +28,10 @@ static inline float marrow_curve_place(int index)
 /* The place in [from, to] that is nearest to a point. */
 float marrow_curve_nearest(const marrow_curve *curve, vec3 point, float from, float to);
 
-/* Moves each of `count` rising `places` between `from` and `to` to where the curve bends or narrows,
- * if it does so nearby. */
-void marrow_curve_find_bends(const marrow_curve *curve, float from, float to, float *places, int count);
+/* Moves each of `count` rising `places` between `from` and `to` to where the curve bends or
+ * narrows, if it does so nearby. */
+void marrow_curve_find_bends(const marrow_curve *curve, float from, float to, float *places,
+                             int count);
 
 /* How far the straight line between two places strays from the curve, in radii. */
 float marrow_curve_straying(const marrow_curve *curve, float from, float to);

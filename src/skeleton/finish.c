@@ -11,7 +11,8 @@ static void pull_inside(const marrow_volume *volume, marrow_proposal *proposal)
         if (marrow_volume_contains(volume, joint->position))
             continue;
         vec3 inside = volume->centres[marrow_volume_nearest(volume, joint->position)];
-        if (!proposal->mirrored || (joint->side ? inside.x > 0 : fabsf(inside.x) < volume->grid.spacing / 2))
+        if (!proposal->mirrored ||
+            (joint->side ? inside.x > 0 : fabsf(inside.x) < volume->grid.spacing / 2))
             joint->position = inside;
     }
 }
@@ -26,7 +27,8 @@ static marrow_status prune(marrow_arena *arena, marrow_proposal *proposal)
         if (joint.parent >= 0) {
             numbers[j] = joint.parent = numbers[joint.parent];
             const marrow_proposed_joint *parent = &proposal->joints[joint.parent];
-            if (parent->side == joint.side && vec3_distance(joint.position, parent->position) < SHORTEST_BONE)
+            if (parent->side == joint.side &&
+                vec3_distance(joint.position, parent->position) < SHORTEST_BONE)
                 continue;
         }
         numbers[j] = kept;
@@ -70,7 +72,8 @@ static quat orient(const marrow_proposed_joint *joint)
     return quat_from_axes(x, y, vec3_cross(x, y));
 }
 
-static marrow_status name_joint(marrow_arena *arena, const marrow_proposed_joint *joint, marrow_skeleton *skeleton, int number)
+static marrow_status name_joint(marrow_arena *arena, const marrow_proposed_joint *joint,
+                                marrow_skeleton *skeleton, int number)
 {
     const char *suffix = joint->side > 0 ? "_l" : joint->side < 0 ? "_r" : "";
     MARROW_FORMAT(arena, skeleton->names[number], "%s%s", joint->name, suffix);
@@ -83,7 +86,8 @@ static marrow_status name_joint(marrow_arena *arena, const marrow_proposed_joint
     return MARROW_OK;
 }
 
-marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *shape, marrow_proposal *proposal, marrow_skeleton *skeleton)
+marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *shape,
+                                     marrow_proposal *proposal, marrow_skeleton *skeleton)
 {
     pull_inside(&shape->volume, proposal);
     MARROW_TRY(prune(arena, proposal));

@@ -25,8 +25,10 @@ static marrow_status open_stretch(sweep *s, piece *owner, int far_node, int firs
 {
     marrow_forks *forks = s->forks;
     MARROW_RESERVE(s->arena, forks->stretches, forks->count + 1);
-    forks->stretches[forks->count] = (marrow_stretch){
-        .parent = -1, .children = {first, second}, .far_node = far_node, .far = s->search->distances[far_node]};
+    forks->stretches[forks->count] = (marrow_stretch){.parent = -1,
+                                                      .children = {first, second},
+                                                      .far_node = far_node,
+                                                      .far = s->search->distances[far_node]};
     owner->stretch = forks->count++;
     return MARROW_OK;
 }
@@ -50,7 +52,8 @@ static marrow_status merge(sweep *s, piece *elder, piece *younger, int saddle)
         MARROW_TRY(close_stretch(s, younger, distance));
         int first = elder->stretch;
         MARROW_TRY(open_stretch(s, elder, saddle, first, younger->stretch));
-        s->forks->stretches[first].parent = s->forks->stretches[younger->stretch].parent = elder->stretch;
+        s->forks->stretches[first].parent = s->forks->stretches[younger->stretch].parent =
+            elder->stretch;
     }
     elder->sides[0] += younger->sides[0];
     elder->sides[1] += younger->sides[1];
@@ -65,17 +68,20 @@ static marrow_status add_node(sweep *s, int item, int node)
     s->items[node] = item + 1;
     int own = item;
     for (uint32_t links = volume->links[node]; links;) {
-        int other = s->items[marrow_volume_neighbour(volume, node, marrow_volume_take_link(&links))] - 1;
+        int other =
+            s->items[marrow_volume_neighbour(volume, node, marrow_volume_take_link(&links))] - 1;
         if (other < 0 || (other = marrow_sets_find(s->leaders, other)) == own)
             continue;
-        MARROW_TRY(merge(s, &s->pieces[int_min(own, other)], &s->pieces[int_max(own, other)], node));
+        MARROW_TRY(
+            merge(s, &s->pieces[int_min(own, other)], &s->pieces[int_max(own, other)], node));
         marrow_sets_join(s->leaders, own, other);
         own = int_min(own, other);
     }
     return MARROW_OK;
 }
 
-marrow_status marrow_forks_find(marrow_arena *arena, const marrow_search *search, float least_length, marrow_forks *forks)
+marrow_status marrow_forks_find(marrow_arena *arena, const marrow_search *search,
+                                float least_length, marrow_forks *forks)
 {
     *forks = (marrow_forks){0};
     int count = search->reached_count;

@@ -2,7 +2,8 @@
 
 #include "skeleton/chains.h"
 
-static marrow_status propose(marrow_context *context, marrow_arena *arena, marrow_arena *scratch, const marrow_shape *shape, marrow_proposal *proposal)
+static marrow_status propose(marrow_context *context, marrow_arena *arena, marrow_arena *scratch,
+                             const marrow_shape *shape, marrow_proposal *proposal)
 {
     marrow_body *body;
     marrow_layout layout;
@@ -12,7 +13,8 @@ static marrow_status propose(marrow_context *context, marrow_arena *arena, marro
     return marrow_place_chains(arena, shape, body, &layout, proposal);
 }
 
-marrow_status marrow_propose_geometric(marrow_context *context, marrow_arena *arena, const marrow_shape *shape, marrow_proposal *proposal)
+marrow_status marrow_propose_geometric(marrow_context *context, marrow_arena *arena,
+                                       const marrow_shape *shape, marrow_proposal *proposal)
 {
     marrow_arena scratch = {0};
     marrow_status status = propose(context, arena, &scratch, shape, proposal);

@@ -5,6 +5,7 @@
 #include "core/context.h"
 #include "skeleton/proposal.h"
 
-marrow_status marrow_propose_geometric(marrow_context *context, marrow_arena *arena, const marrow_shape *shape, marrow_proposal *proposal);
+marrow_status marrow_propose_geometric(marrow_context *context, marrow_arena *arena,
+                                       const marrow_shape *shape, marrow_proposal *proposal);
 
 #endif

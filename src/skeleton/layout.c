@@ -15,16 +15,19 @@ static bool reaches_floor(const marrow_shape *shape, const marrow_limb *limb, fl
     float lowest = FLT_MAX;
     for (int i = LAST / 2; i <= LAST; i++)
         lowest = float_min(lowest, curve->points[i].y - curve->radii[i]);
-    return lowest - shape->bounds.low.y < tolerance * box3_size(shape->bounds).y && curve->points[0].y - lowest > 0.1f * curve->length;
+    return lowest - shape->bounds.low.y < tolerance * box3_size(shape->bounds).y &&
+           curve->points[0].y - lowest > 0.1f * curve->length;
 }
 
-static void find_legs(const marrow_shape *shape, const marrow_body *body, float tolerance, float least_drop, marrow_layout *layout)
+static void find_legs(const marrow_shape *shape, const marrow_body *body, float tolerance,
+                      float least_drop, marrow_layout *layout)
 {
     for (int l = 0; l < body->limb_count; l++) {
         const marrow_limb *limb = &body->limbs[l];
         const marrow_curve *curve = &limb->curve;
         bool drops = curve->points[0].y - curve->points[LAST].y >= least_drop * curve->length;
-        if (limb->parent >= 0 || !limb->side || !drops || !reaches_floor(shape, limb, tolerance) || limb->width > T(leg_flat, 2.0f) * limb->girth)
+        if (limb->parent >= 0 || !limb->side || !drops || !reaches_floor(shape, limb, tolerance) ||
+            limb->width > T(leg_flat, 2.0f) * limb->girth)
             continue;
         layout->kinds[l] = MARROW_LIMB_LEG;
         layout->leg_count += body->mirrored ? 2 : 1;
@@ -69,13 +72,15 @@ static void place_pelvis(const marrow_body *body, marrow_layout *layout)
     }
     if (!layout->leg_count)
         layout->pelvis = centre_of_mass(trunk);
-    vec3 spine = vec3_sub(trunk->points[0], marrow_curve_point(trunk, layout->leg_count ? layout->pelvis : 1));
+    vec3 spine = vec3_sub(trunk->points[0],
+                          marrow_curve_point(trunk, layout->leg_count ? layout->pelvis : 1));
     layout->upright = spine.y > T(upright, 1.3f) * fabsf(spine.z) && layout->leg_count <= 2;
     if (!layout->leg_count && layout->upright)
         layout->pelvis = float_lerp(layout->pelvis, 1, T(legless_pelvis, 0.5f));
 }
 
-static marrow_limb_kind kind_of(const marrow_body *body, const marrow_layout *layout, const marrow_limb *limb, float neck)
+static marrow_limb_kind kind_of(const marrow_body *body, const marrow_layout *layout,
+                                const marrow_limb *limb, float neck)
 {
     const marrow_curve *trunk = &body->trunk, *curve = &limb->curve;
     vec3 direction = vec3_normalize(vec3_sub(curve->points[LAST], curve->points[0]));
@@ -83,10 +88,12 @@ static marrow_limb_kind kind_of(const marrow_body *body, const marrow_layout *la
         return MARROW_LIMB_BRANCH;
     if (limb->place < neck || (limb->place * trunk->length < trunk->radii[0] && direction.y > 0.5f))
         return MARROW_LIMB_EAR;
-    if (limb->place >= layout->pelvis - 0.1f && direction.z < -0.5f && fabsf(direction.x) < 0.6f && layout->leg_count)
+    if (limb->place >= layout->pelvis - 0.1f && direction.z < -0.5f && fabsf(direction.x) < 0.6f &&
+        layout->leg_count)
         return MARROW_LIMB_TAIL;
     if (is_flat(limb))
-        return limb->side && curve->length > T(wing_length, 0.22f) ? MARROW_LIMB_WING : MARROW_LIMB_FIN;
+        return limb->side && curve->length > T(wing_length, 0.22f) ? MARROW_LIMB_WING
+                                                                   : MARROW_LIMB_FIN;
     return limb->side ? MARROW_LIMB_ARM : MARROW_LIMB_OTHER;
 }
 
@@ -100,7 +107,8 @@ static void place_chest(const marrow_body *body, marrow_layout *layout)
         marrow_limb_kind kind = layout->kinds[l];
         if (kind == MARROW_LIMB_LEG)
             front_legs = float_min(front_legs, limb->place);
-        if ((kind == MARROW_LIMB_ARM || kind == MARROW_LIMB_WING) && limb->place < layout->pelvis && limb->curve.length > longest) {
+        if ((kind == MARROW_LIMB_ARM || kind == MARROW_LIMB_WING) && limb->place < layout->pelvis &&
+            limb->curve.length > longest) {
             longest = limb->curve.length;
             layout->chest = limb->place;
         }
@@ -111,19 +119,23 @@ static void place_chest(const marrow_body *body, marrow_layout *layout)
     layout->has_shoulders = on_all_fours || longest > 0;
 }
 
-/* The head turns at the base of the skull: where its ball ends, or at the neck if that is nearer. */
+/* The head turns at the base of the skull: where its ball ends, or at the neck if that is nearer.
+ */
 static void place_head(const marrow_curve *trunk, float neck, marrow_layout *layout)
 {
     float limit = neck > 0 ? neck : layout->chest, highest = -FLT_MAX, skull = 0;
     for (int i = 0; marrow_curve_place(i) <= limit && i <= LAST; i++) {
-        float score = trunk->radii[i] - T(skull_slope, 0.25f) * marrow_curve_place(i) * trunk->length;
+        float score =
+            trunk->radii[i] - T(skull_slope, 0.25f) * marrow_curve_place(i) * trunk->length;
         if (score > highest) {
             highest = score;
             skull = marrow_curve_place(i);
         }
     }
-    float depth = (layout->upright ? T(skull_upright, 0.8f) : T(skull_level, 0.2f)) * marrow_curve_radius(trunk, skull);
-    layout->head = float_min(skull + depth / (trunk->length + 1e-6f), float_min(limit, T(head_most, 0.9f) * layout->chest));
+    float depth = (layout->upright ? T(skull_upright, 0.8f) : T(skull_level, 0.2f)) *
+                  marrow_curve_radius(trunk, skull);
+    layout->head = float_min(skull + depth / (trunk->length + 1e-6f),
+                             float_min(limit, T(head_most, 0.9f) * layout->chest));
 }
 
 void marrow_layout_read(const marrow_shape *shape, const marrow_body *body, marrow_layout *layout)

@@ -44,7 +44,8 @@ static marrow_status find_tips(limb_job *job)
     marrow_search *search = tracer->searches;
     marrow_search_clear(search);
     for (int i = 0; i < tracer->trunk_node_count; i++)
-        marrow_search_seed(search, tracer->trunk_nodes[i], -search->volume->depths[tracer->trunk_nodes[i]]);
+        marrow_search_seed(search, tracer->trunk_nodes[i],
+                           -search->volume->depths[tracer->trunk_nodes[i]]);
     marrow_search_run(search, NULL, NULL);
     marrow_forks forks;
     MARROW_TRY(marrow_forks_find(tracer->scratch, search, T(limb_fork, 0.03f), &forks));
@@ -52,7 +53,8 @@ static marrow_status find_tips(limb_job *job)
     for (int i = 0; i < forks.count; i++) {
         const marrow_stretch *stretch = &forks.stretches[i];
         if (stretch->children[0] < 0 && stretch->far > T(least_reach, 0.04f))
-            job->tips[job->tip_count++] = (tip){.node = stretch->far_node, .distance = stretch->far};
+            job->tips[job->tip_count++] =
+                (tip){.node = stretch->far_node, .distance = stretch->far};
     }
     qsort(job->tips, (size_t)job->tip_count, sizeof *job->tips, by_farther);
     job->tip_count = int_min(job->tip_count, MOST_TIPS);
@@ -96,15 +98,18 @@ static void find_socket(const marrow_search *search, float reach, tip *end)
         for (int k = 0; k < 2; k++) {
             band *b = &bands[int_min((int)exact + k, BANDS - 1)];
             float share = k ? exact - floorf(exact) : 1 - exact + floorf(exact);
-            *b = (band){b->count + share, b->square + share * vec3_dot(offset, offset), vec3_add_scaled(b->sum, offset, share)};
+            *b = (band){b->count + share, b->square + share * vec3_dot(offset, offset),
+                        vec3_add_scaled(b->sum, offset, share)};
         }
     }
-    float highest = -FLT_MAX, girths = 0, widths = 0, to_area = cell * cell * cell / step / MARROW_PI;
+    float highest = -FLT_MAX, girths = 0, widths = 0,
+          to_area = cell * cell * cell / step / MARROW_PI;
     for (int i = 1; (float)(i + 1) * step <= reach; i++) {
         float girth = sqrtf(bands[i].count * to_area), length = (float)i * step;
         girths += girth;
         widths += band_width(&bands[i]);
-        float score = length - T(socket_girth, 2.0f) * girth - T(socket_width, 0.3f) * band_width(&bands[i]);
+        float score =
+            length - T(socket_girth, 2.0f) * girth - T(socket_width, 0.3f) * band_width(&bands[i]);
         if (score > highest) {
             highest = score;
             end->free_length = length;
@@ -112,7 +117,8 @@ static void find_socket(const marrow_search *search, float reach, tip *end)
             end->width = widths / (float)i;
         }
     }
-    while (end->free_count < end->path_count && search->distances[end->path[end->free_count]] <= end->free_length)
+    while (end->free_count < end->path_count &&
+           search->distances[end->path[end->free_count]] <= end->free_length)
         end->free_count++;
 }
 
@@ -142,7 +148,8 @@ static int find_parent(const marrow_volume *volume, const marrow_body *body, tip
             const marrow_curve *curve = &body->limbs[l].curve;
             *place = marrow_curve_nearest(curve, point, 0, 1);
             float apart = vec3_distance(point, marrow_curve_point(curve, *place));
-            if (apart > marrow_curve_radius(curve, *place) + volume->grid.spacing || *place < T(same_socket, 0.15f))
+            if (apart > marrow_curve_radius(curve, *place) + volume->grid.spacing ||
+                *place < T(same_socket, 0.15f))
                 continue;
             end->free_count = int_min(end->free_count, i + 1);
             return l;
@@ -169,13 +176,15 @@ static bool is_limb(const marrow_shape *shape, const marrow_body *body, const ma
     float length = limb->curve.length;
     if (limb->parent >= 0) {
         const marrow_curve *parent = &body->limbs[limb->parent].curve;
-        return length > T(twig_length, 0.12f) && length > T(twig_width, 3.0f) * limb->width && length > T(twig_share, 0.3f) * parent->length;
+        return length > T(twig_length, 0.12f) && length > T(twig_width, 3.0f) * limb->width &&
+               length > T(twig_share, 0.3f) * parent->length;
     }
     float lift = limb->curve.points[MARROW_CURVE_POINTS - 1].y - shape->bounds.low.y;
     if (limb->side && lift < 0.08f * box3_size(shape->bounds).y)
         return length > T(stump_length, 0.04f) && length > T(stump_width, 1.0f) * limb->width;
     float least = limb->side ? T(limb_length, 0.08f) : T(crest_length, 0.14f);
-    return length > least && length > T(limb_width, 1.8f) * limb->width && length * limb->girth > T(limb_bulk, 0.001f);
+    return length > least && length > T(limb_width, 1.8f) * limb->width &&
+           length * limb->girth > T(limb_bulk, 0.001f);
 }
 
 static marrow_status add_limb(const marrow_tracer *tracer, tip *end, marrow_body *body)
@@ -192,11 +201,14 @@ static marrow_status add_limb(const marrow_tracer *tracer, tip *end, marrow_body
     limb->curve = marrow_curve_through(volume, points, end->free_count);
     limb->girth = end->girth;
     limb->width = end->width;
-    limb->side = limb->parent >= 0 && body->limbs[limb->parent].side ? body->limbs[limb->parent].side : side_of(volume, &limb->curve);
+    limb->side = limb->parent >= 0 && body->limbs[limb->parent].side
+                     ? body->limbs[limb->parent].side
+                     : side_of(volume, &limb->curve);
     if (limb->parent < 0) {
         /* Near where its path arrives, since a coiled body may pass the socket twice. */
         const marrow_curve *trunk = &body->trunk;
-        float arrival = marrow_curve_nearest(trunk, volume->centres[end->path[end->path_count - 1]], 0, 1);
+        float arrival =
+            marrow_curve_nearest(trunk, volume->centres[end->path[end->path_count - 1]], 0, 1);
         float play = 0.2f / (trunk->length + 1e-6f);
         limb->place = marrow_curve_nearest(trunk, points[0], arrival - play, arrival + play);
     }
@@ -209,7 +221,9 @@ marrow_status marrow_trace_limbs(const marrow_tracer *tracer, marrow_body *body)
     limb_job job = {.tracer = tracer};
     MARROW_TRY(find_tips(&job));
     MARROW_TRY(find_paths(&job));
-    MARROW_ALLOCATE(tracer->scratch, job.limits, (size_t)marrow_worker_count(tracer->context) * (size_t)tracer->shape->volume.node_count);
+    MARROW_ALLOCATE(tracer->scratch, job.limits,
+                    (size_t)marrow_worker_count(tracer->context) *
+                        (size_t)tracer->shape->volume.node_count);
     marrow_parallel_for(tracer->context, job.tip_count, 1, measure_tips, &job);
     body->limb_count = 0;
     for (int t = 0; t < job.tip_count && body->limb_count < MARROW_MOST_LIMBS; t++)

@@ -19,8 +19,9 @@ typedef struct marrow_proposal {
     bool mirrored; /* Only the left side is listed, and the finish adds the right. */
 } marrow_proposal;
 
-/* Pulls the joints inside, mirrors them, drops those that would move nothing, and gives each a unique
- * name and axes with +Y along its bone. */
-marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *shape, marrow_proposal *proposal, marrow_skeleton *skeleton);
+/* Pulls the joints inside, mirrors them, drops those that would move nothing, and gives each a
+ * unique name and axes with +Y along its bone. */
+marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *shape,
+                                     marrow_proposal *proposal, marrow_skeleton *skeleton);
 
 #endif

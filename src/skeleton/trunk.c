@@ -20,9 +20,11 @@ static vec3 head_direction(const marrow_volume *volume)
         yy += weight * centre.y * centre.y;
         zz += weight * centre.z * centre.z;
     }
-    float tall = (float)(yy - y * y / total) + 1e-12f, lengthy = (float)(zz - z * z / total) + 1e-12f;
+    float tall = (float)(yy - y * y / total) + 1e-12f,
+          lengthy = (float)(zz - z * z / total) + 1e-12f;
     float upright = tall / (tall + lengthy);
-    return vec3_normalize(VEC3(0, upright + T(head_up, 0.1f), 1 - upright + T(head_forward, 0.15f)));
+    return vec3_normalize(
+        VEC3(0, upright + T(head_up, 0.1f), 1 - upright + T(head_forward, 0.15f)));
 }
 
 /* The foremost thick place: ears, horns and hats reach farther, but are thin. */
@@ -33,7 +35,8 @@ static int find_head(const marrow_volume *volume)
     float highest = -FLT_MAX;
     for (int node = 0; node < volume->solid_count; node++) {
         vec3 centre = volume->centres[node];
-        float bulk = T(head_bulk, 1.2f) * volume->depths[node] + T(head_log, 0.05f) * logf(volume->depths[node] + 0.005f);
+        float bulk = T(head_bulk, 1.2f) * volume->depths[node] +
+                     T(head_log, 0.05f) * logf(volume->depths[node] + 0.005f);
         float score = vec3_dot(centre, direction) + bulk - T(head_side, 1.0f) * fabsf(centre.x);
         if (score > highest) {
             highest = score;
@@ -85,7 +88,9 @@ static int follow_fork(const marrow_forks *forks, int fork)
     float runner_up = 0;
     for (int i = 0; i < count; i++)
         runner_up = i == largest ? runner_up : float_max(runner_up, size_of(branches[i]));
-    if (size_of(branches[largest]) > T(dominant, 3.0f) * runner_up && (balance_of(branches[largest]) > 0 || size_of(branches[largest]) > T(dominant_side, 6.0f) * runner_up))
+    if (size_of(branches[largest]) > T(dominant, 3.0f) * runner_up &&
+        (balance_of(branches[largest]) > 0 ||
+         size_of(branches[largest]) > T(dominant_side, 6.0f) * runner_up))
         return (int)(branches[largest] - forks->stretches);
     return balance_of(branches[central]) > 0 ? (int)(branches[central] - forks->stretches) : -1;
 }
@@ -99,13 +104,15 @@ static marrow_status find_rear(const marrow_tracer *tracer, int head, int *rear)
     marrow_forks forks;
     MARROW_TRY(marrow_forks_find(tracer->scratch, search, T(trunk_fork, 0.04f), &forks));
     int stretch = forks.count - 1;
-    for (int next; forks.stretches[stretch].children[0] >= 0 && (next = follow_fork(&forks, stretch)) >= 0;)
+    for (int next;
+         forks.stretches[stretch].children[0] >= 0 && (next = follow_fork(&forks, stretch)) >= 0;)
         stretch = next;
     *rear = forks.stretches[stretch].far_node;
     return MARROW_OK;
 }
 
-/* The path ends on the surface. Returns how many of its first nodes only climb out of a blunt end. */
+/* The path ends on the surface. Returns how many of its first nodes only climb out of a blunt end.
+ */
 static int count_blunt_end(const marrow_volume *volume, const int *nodes, int count)
 {
     int best = 0;

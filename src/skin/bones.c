@@ -1,10 +1,12 @@
 #include "skin/bones.h"
 
 #include "core/text.h"
-#include "core/tune.h"
 
 #define SHORTEST_BONE 0.002f
 #define FLOOR_TOLERANCE 0.02f
+#define LEAF_REACH 6 /* In lengths of the bone before. */
+/* Artists give a hand or a head a little of the wrist or neck. */
+#define END_OVERLAP 0.1f
 
 static int count_children(const marrow_skeleton *skeleton, int joint)
 {
@@ -12,6 +14,13 @@ static int count_children(const marrow_skeleton *skeleton, int joint)
     for (int child = joint + 1; child < skeleton->joint_count; child++)
         count += skeleton->parents[child] == joint;
     return count;
+}
+
+static bool ends_chain(const marrow_skeleton *skeleton, int joint)
+{
+    int parent = skeleton->parents[joint];
+    return parent >= 0 && count_children(skeleton, joint) == 0 &&
+           count_children(skeleton, parent) == 1;
 }
 
 static bool is_weightless(const marrow_shape *shape, const marrow_skeleton *skeleton, int joint)
@@ -33,11 +42,11 @@ static marrow_bone leaf_bone(const marrow_shape *shape, const marrow_skeleton *s
     for (int j = skeleton->parents[joint]; j >= 0 && vec3_length(along) < SHORTEST_BONE;
          j = skeleton->parents[j])
         along = vec3_sub(head, skeleton->positions[j]);
-    vec3 far = vec3_add_scaled(head, along, T(leaf_reach, 4.0f));
+    vec3 far = vec3_add_scaled(head, along, LEAF_REACH);
     float back = marrow_bvh_first_hit(&shape->bvh, far, head, MARROW_ALL_PARTS);
     if (marrow_volume_contains(&shape->volume, far) && back == 1)
         back = 0;
-    return (marrow_bone){head, vec3_lerp(head, far, T(leaf_share, 0.8f) * (1 - back))};
+    return (marrow_bone){head, vec3_lerp(head, far, 0.95f * (1 - back))};
 }
 
 static int add_bones(const marrow_shape *shape, const marrow_skeleton *skeleton, int joint,
@@ -52,7 +61,50 @@ static int add_bones(const marrow_shape *shape, const marrow_skeleton *skeleton,
     }
     if (!count)
         bones[count++] = leaf_bone(shape, skeleton, joint);
+    if (ends_chain(skeleton, joint)) {
+        bones[0].head = vec3_lerp(head, skeleton->positions[skeleton->parents[joint]], END_OVERLAP);
+        bones[count++] = (marrow_bone){head, head};
+    }
     return count;
+}
+
+static int nearest_joint(const marrow_bones *bones, vec3 point)
+{
+    int best = 0;
+    float least = FLT_MAX;
+    for (int j = 0; j < bones->joint_count; j++) {
+        float square = bones->starts[j] < bones->starts[j + 1]
+                           ? vec3_distance_squared(marrow_bones_closest(bones, j, point), point)
+                           : FLT_MAX;
+        if (square < least) {
+            least = square;
+            best = j;
+        }
+    }
+    return best;
+}
+
+/* A foot or a muzzle does not go on in the direction of the bone before it. So the end of a chain
+ * has a second bone, through the middle of the surface that is nearest to its first. */
+static marrow_status aim_chain_ends(marrow_arena *arena, const marrow_shape *shape,
+                                    const marrow_skeleton *skeleton, marrow_bones *bones)
+{
+    vec3 *sums;
+    float *counts;
+    MARROW_ALLOCATE(arena, sums, skeleton->joint_count);
+    MARROW_ALLOCATE(arena, counts, skeleton->joint_count);
+    for (int i = 0; i < MARROW_FRAME_SAMPLES; i++) {
+        int joint = nearest_joint(bones, shape->samples[i].position);
+        sums[joint] =
+            vec3_add(sums[joint], vec3_sub(shape->samples[i].position, skeleton->positions[joint]));
+        counts[joint]++;
+    }
+    for (int j = 0; j < skeleton->joint_count; j++) {
+        if (ends_chain(skeleton, j) && bones->starts[j] < bones->starts[j + 1])
+            bones->bones[bones->starts[j] + 1].tail =
+                vec3_add_scaled(skeleton->positions[j], sums[j], 1.5f / (counts[j] + 3));
+    }
+    return MARROW_OK;
 }
 
 marrow_status marrow_bones_find(marrow_arena *arena, const marrow_shape *shape,
@@ -60,7 +112,7 @@ marrow_status marrow_bones_find(marrow_arena *arena, const marrow_shape *shape,
 {
     bones->joint_count = skeleton->joint_count;
     MARROW_ALLOCATE(arena, bones->starts, skeleton->joint_count + 1);
-    MARROW_ALLOCATE(arena, bones->bones, 2 * skeleton->joint_count);
+    MARROW_ALLOCATE(arena, bones->bones, 3 * skeleton->joint_count);
     int count = 0;
     for (int j = 0; j < skeleton->joint_count; j++) {
         if (!is_weightless(shape, skeleton, j))
@@ -72,7 +124,7 @@ marrow_status marrow_bones_find(marrow_arena *arena, const marrow_shape *shape,
         for (int j = 0; j < skeleton->joint_count; j++)
             bones->starts[j + 1] = count;
     }
-    return MARROW_OK;
+    return aim_chain_ends(arena, shape, skeleton, bones);
 }
 
 vec3 marrow_bones_closest(const marrow_bones *bones, int joint, vec3 point)

@@ -3,10 +3,10 @@
  * along the surface. A joint's weight is the temperature when only its own bones are hot. */
 #include "skin/heat.h"
 
-#include "core/tune.h"
 #include "skin/cholesky.h"
 
 #define STEEPEST_COTANGENT 1e3f
+#define HOLD 4 /* The higher, the narrower the blend at a joint. */
 
 typedef struct heat_job {
     const marrow_reach *reach;
@@ -20,7 +20,7 @@ typedef struct heat_job {
 /* Bones nearly as near as the nearest share the vertex, so that no tie is broken by rounding. */
 static float share(float distance, float nearest)
 {
-    return float_max(1 - (distance - nearest) / (T(tie, 0.05f) * nearest + 1e-6f), 0);
+    return float_max(1 - (distance - nearest) / (0.01f * nearest + 1e-6f), 0);
 }
 
 static marrow_status build_system(marrow_arena *arena, const marrow_mesh *mesh, heat_job *job)
@@ -43,9 +43,8 @@ static marrow_status build_system(marrow_arena *arena, const marrow_mesh *mesh, 
         }
     }
     for (int v = 0; v < mesh->vertex_count; v++) {
-        double distance = job->reach->nearest[v] + T(hold_offset, 0.001f);
-        job->holds[v] *=
-            T(hold, 1.0f) / (distance * distance) * pow(distance / 0.05, T(hold_power, 0.0f));
+        double distance = job->reach->nearest[v] + 3e-4;
+        job->holds[v] *= HOLD / (distance * distance);
     }
     return marrow_cholesky_factor(arena, mesh->vertex_count, job->holds, springs,
                                   3 * (size_t)mesh->triangle_count, &job->factor);
@@ -55,8 +54,7 @@ static marrow_status build_system(marrow_arena *arena, const marrow_mesh *mesh, 
 static float fade(float distance, float nearest)
 {
     float limit = marrow_reach_limit(nearest);
-    return distance < limit ? float_min((limit - distance) / (T(fade, 0.3f) * (limit - nearest)), 1)
-                            : 0;
+    return distance < limit ? float_min((limit - distance) / (0.3f * (limit - nearest)), 1) : 0;
 }
 
 static void solve_joints(void *user, int begin, int end, int worker)

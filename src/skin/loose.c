@@ -1,11 +1,14 @@
 #include "skin/loose.h"
 
-#include "core/tune.h"
 #include "skin/blend.h"
 
 #include <string.h>
 
 #define PROBES 24 /* Vertices of a part that look for its seat. */
+#define SEAT_REACH 0.03f
+#define SMALL_PART 0.1f /* Across its bounds. */
+/* A part that is this much one joint's is all its own: a helmet, or a robot's forearm. */
+#define RIGID_SHARE 0.67f
 
 typedef struct part_view {
     int number;
@@ -42,15 +45,15 @@ static void take_from_seat(const settler *s, const part_view *part)
 {
     marrow_surface_point seats[PROBES];
     int count = int_min(part->vertex_count, PROBES);
-    float nearest = T(seat_reach, 0.03f);
+    float nearest = SEAT_REACH;
     for (int i = 0; i < count; i++) {
         vec3 point =
             s->shape->mesh.positions[part->vertices[(int64_t)i * part->vertex_count / count]];
-        seats[i] = marrow_bvh_closest(&s->shape->bvh, point, T(seat_reach, 0.03f),
+        seats[i] = marrow_bvh_closest(&s->shape->bvh, point, SEAT_REACH,
                                       (marrow_part_filter){MARROW_LOWER_PARTS, part->number});
         nearest = float_min(nearest, seats[i].distance);
     }
-    if (nearest == T(seat_reach, 0.03f))
+    if (nearest == SEAT_REACH)
         return;
     memset(s->sums, 0, (size_t)s->skeleton->joint_count * sizeof *s->sums);
     for (int i = 0; i < count; i++) {
@@ -70,7 +73,7 @@ static bool holds_bone(const settler *s, const part_view *part, int joint)
                 least, vec3_distance(centre,
                                      segment_closest(head, s->skeleton->positions[child], centre)));
     }
-    return least < T(holds, 0.5f) * box3_longest_side(part->bounds);
+    return least < 0.5f * box3_longest_side(part->bounds);
 }
 
 static void settle(const settler *s, const part_view *part)
@@ -78,14 +81,14 @@ static void settle(const settler *s, const part_view *part)
     size_t sums_size = (size_t)s->skeleton->joint_count * sizeof *s->sums;
     memset(s->sums, 0, sums_size);
     int strongest = average_own(s, part);
-    if (s->sums[strongest] > T(rigid_share, 0.8f)) {
+    bool small = vec3_length(box3_size(part->bounds)) < SMALL_PART;
+    if (small && !holds_bone(s, part, strongest)) {
+        take_from_seat(s, part);
+    } else if (s->sums[strongest] > RIGID_SHARE) {
         memset(s->sums, 0, sums_size);
         s->sums[strongest] = 1;
-    } else if (vec3_length(box3_size(part->bounds)) > T(small_part, 0.1f) ||
-               holds_bone(s, part, strongest)) {
-        return;
     } else {
-        take_from_seat(s, part);
+        return;
     }
     for (int i = 0; i < part->vertex_count; i++)
         marrow_keep_strongest(s->sums, 1, s->skeleton->joint_count, s->skin, part->vertices[i]);

@@ -2,13 +2,11 @@
  * apart, so it gives only the detour, which is added to the exact straight distance. */
 #include "skin/reach.h"
 
-#include "core/tune.h"
 #include "shape/geodesic.h"
 
 /* How much longer than the straight line a free path along grid steps can be. */
 #define GRID_EXCESS 1.13f
 #define MOST_SEEDS_PER_BONE 128
-#define SIGHT_TESTS 3
 
 typedef struct reach_job {
     const marrow_shape *shape;
@@ -16,12 +14,13 @@ typedef struct reach_job {
     marrow_reach *reach;
     marrow_search *searches; /* One per worker. */
     int *anchors;            /* Per vertex. */
+    vec3 *normals;           /* Per vertex. */
     float *limits;           /* Per node. */
 } reach_job;
 
 float marrow_reach_limit(float nearest)
 {
-    return T(reach_ratio, 2.5f) * nearest + T(reach_margin, 0.1f);
+    return 2 * nearest + 0.06f;
 }
 
 static void seed_joint(const reach_job *job, int joint, marrow_search *search)
@@ -50,6 +49,42 @@ static void find_anchors(void *user, int begin, int end, int worker)
         job->anchors[v] = marrow_shape_anchor(job->shape, job->shape->mesh.positions[v]);
 }
 
+/* By the triangles' winding, which a few flipped ones do not upset, and turned round for a part
+ * that is inside out. */
+static marrow_status find_normals(marrow_arena *arena, const marrow_shape *shape, vec3 **normals)
+{
+    const marrow_mesh *mesh = &shape->mesh;
+    vec3 *origins;
+    float *volumes;
+    MARROW_ALLOCATE(arena, *normals, mesh->vertex_count);
+    MARROW_ALLOCATE(arena, origins, shape->part_count);
+    MARROW_ALLOCATE(arena, volumes, shape->part_count);
+    int *counts;
+    MARROW_ALLOCATE(arena, counts, shape->part_count);
+    for (int v = 0; v < mesh->vertex_count; v++) {
+        int part = shape->parts[v];
+        origins[part] = vec3_lerp(origins[part], mesh->positions[v], 1 / (float)++counts[part]);
+    }
+    for (int t = 0; t < mesh->triangle_count; t++) {
+        const uint32_t *corners = mesh->triangles[t];
+        int part = shape->parts[corners[0]];
+        vec3 normal = marrow_mesh_normal(mesh, t);
+        volumes[part] += vec3_dot(normal, vec3_sub(mesh->positions[corners[0]], origins[part]));
+        for (int k = 0; k < 3; k++)
+            (*normals)[corners[k]] = vec3_add((*normals)[corners[k]], vec3_normalize(normal));
+    }
+    for (int v = 0; v < mesh->vertex_count; v++)
+        (*normals)[v] =
+            vec3_scale(vec3_normalize((*normals)[v]), volumes[shape->parts[v]] < 0 ? -1 : 1);
+    return MARROW_OK;
+}
+
+/* A bone right under the skin counts as nearer than one that the skin sees at a slant. */
+static float squareness(float cosine)
+{
+    return (1 + float_max(cosine, -0.2f)) / 2;
+}
+
 static void measure_joints(void *user, int begin, int end, int worker)
 {
     const reach_job *job = user;
@@ -68,47 +103,12 @@ static void measure_joints(void *user, int begin, int end, int worker)
                  closest = marrow_bones_closest(job->bones, joint, point);
             float free_path =
                 GRID_EXCESS * vec3_distance(closest, volume->centres[job->anchors[v]]) +
-                T(detour_cells, 1.0f) * volume->grid.spacing;
-            distances[v] = vec3_distance(closest, point) +
-                           T(detour, 1.0f) * float_max(distances[v] - free_path, 0);
+                2 * volume->grid.spacing;
+            float facing = vec3_dot(vec3_normalize(vec3_sub(point, closest)), job->normals[v]);
+            distances[v] =
+                (vec3_distance(closest, point) + float_max(distances[v] - free_path, 0)) /
+                squareness(facing);
         }
-    }
-}
-
-static int nearest_joint(const marrow_reach *reach, int vertex)
-{
-    int best = 0;
-    for (int joint = 1; joint < reach->joint_count; joint++) {
-        if (marrow_reach_of(reach, joint)[vertex] < marrow_reach_of(reach, best)[vertex])
-            best = joint;
-    }
-    return best;
-}
-
-/* A bone that a vertex's own surface hides from it, such as the next finger's, counts as farther.
- */
-static void test_sight(void *user, int begin, int end, int worker)
-{
-    (void)worker;
-    const reach_job *job = user;
-    const marrow_shape *shape = job->shape;
-    for (int v = begin; v < end; v++) {
-        vec3 point = shape->mesh.positions[v];
-        marrow_part_filter own_part = {MARROW_THIS_PART, shape->parts[v]};
-        int hidden[SIGHT_TESTS], joint = nearest_joint(job->reach, v);
-        for (int test = 0; test < SIGHT_TESTS; test++) {
-            bool known = false;
-            for (int earlier = 0; earlier < test; earlier++)
-                known |= hidden[earlier] == joint;
-            vec3 closest = marrow_bones_closest(job->bones, joint, point);
-            if (known || marrow_bvh_first_hit(&shape->bvh, closest,
-                                              vec3_lerp(closest, point, 0.99f), own_part) == 1)
-                break;
-            hidden[test] = joint;
-            marrow_reach_of(job->reach, joint)[v] *= T(hidden, 1.5f);
-            joint = nearest_joint(job->reach, v);
-        }
-        job->reach->nearest[v] = marrow_reach_of(job->reach, joint)[v];
     }
 }
 
@@ -124,6 +124,7 @@ marrow_status marrow_reach_measure(marrow_context *context, marrow_arena *arena,
                     (size_t)reach->vertex_count * (size_t)reach->joint_count);
     MARROW_ALLOCATE(arena, reach->nearest, reach->vertex_count);
     MARROW_ALLOCATE(arena, job.anchors, reach->vertex_count);
+    MARROW_TRY(find_normals(arena, shape, &job.normals));
     MARROW_ALLOCATE(arena, job.limits, volume->node_count);
     MARROW_ALLOCATE(arena, job.searches, marrow_worker_count(context));
     for (int worker = 0; worker < marrow_worker_count(context); worker++)
@@ -139,6 +140,11 @@ marrow_status marrow_reach_measure(marrow_context *context, marrow_arena *arena,
 
     marrow_parallel_for(context, reach->vertex_count, 512, find_anchors, &job);
     marrow_parallel_for(context, reach->joint_count, 1, measure_joints, &job);
-    marrow_parallel_for(context, reach->vertex_count, 512, test_sight, &job);
+    for (int v = 0; v < reach->vertex_count; v++)
+        reach->nearest[v] = FLT_MAX;
+    for (int joint = 0; joint < reach->joint_count; joint++) {
+        for (int v = 0; v < reach->vertex_count; v++)
+            reach->nearest[v] = float_min(reach->nearest[v], marrow_reach_of(reach, joint)[v]);
+    }
     return MARROW_OK;
 }

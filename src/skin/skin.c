@@ -1,9 +1,10 @@
 #include "skin/skin.h"
 
-#include "core/tune.h"
 #include "skin/blend.h"
 #include "skin/heat.h"
 #include "skin/loose.h"
+
+#define FAINTEST 0.02f /* Of a vertex's strongest weight. */
 
 typedef struct trim_job {
     const marrow_reach *reach;
@@ -24,9 +25,7 @@ static void trim_vertices(void *user, int begin, int end, int worker)
             strongest = float_max(strongest, weights[j * stride]);
         for (int j = 0; j < reach->joint_count; j++) {
             if (strongest > 0)
-                weights[j * stride] =
-                    powf(float_max(weights[j * stride] / strongest - T(trace, 0.03f), 0),
-                         T(sharpen, 1.0f));
+                weights[j * stride] = float_max(weights[j * stride] / strongest - FAINTEST, 0);
             else
                 weights[j * stride] = marrow_reach_of(reach, j)[v] == reach->nearest[v];
         }

@@ -7,6 +7,8 @@
 
 /* Weights for `target` from the nearest points of `source`, every vertex of which has some.
  * `placement` takes the source onto the target. */
-marrow_status marrow_transfer_skin(marrow_context *context, marrow_arena *arena, const marrow_rig *source, similarity placement, const marrow_mesh *target, int influences, marrow_skin *skin);
+marrow_status marrow_transfer_skin(marrow_context *context, marrow_arena *arena,
+                                   const marrow_rig *source, similarity placement,
+                                   const marrow_mesh *target, int influences, marrow_skin *skin);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef MARROW_SKELETON_PROPOSAL_H
 #define MARROW_SKELETON_PROPOSAL_H
 
+#include "anatomy/roles.h"
 #include "shape/shape.h"
 
 typedef struct marrow_proposed_joint {
@@ -10,6 +11,7 @@ typedef struct marrow_proposed_joint {
     vec3 aim;         /* Where its bone points. */
     const char *name; /* Without a side. */
     int side;         /* 1 on the left (+X), -1 on the right, 0 in the middle. */
+    marrow_role role; /* MARROW_ROLE_OTHER where the engine does not know. */
 } marrow_proposed_joint;
 
 /* In shape space. */

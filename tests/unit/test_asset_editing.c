@@ -5,6 +5,10 @@
 #include "asset/image.h"
 #include "asset/scene.h"
 
+#ifdef MARROW_HAVE_WEBP
+#include <webp/encode.h>
+#endif
+
 #define CLIP(name, node, path, output)                                                             \
     "{'name':'" name "','samplers':[{'input':5,'output':" #output "}],"                            \
     "'channels':[{'sampler':0,'target':{'node':" #node ",'path':'" path "'}}]}"
@@ -328,6 +332,33 @@ static void colours_multiply_factor_and_texture(void **state)
     assert_true(vec3_distance(colours[1], VEC3(0, 0.5F, 1)) < 0.01);
 }
 
+static void a_webp_texture_is_kept_and_decoded(void **state)
+{
+#ifdef MARROW_HAVE_WEBP
+    asset_bench *bench = *state;
+    marrow_asset *asset =
+        bench_sheet(bench, 1,
+                    "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':2},'"
+                    "material':0}]}],'images':[{'uri':'green.webp'}],"
+                    "'textures':[{'extensions':{'EXT_texture_webp':{'source':0}}}],'materials':[{'"
+                    "pbrMetallicRoughness':{'baseColorTexture':{'index':0}}}]");
+    uint8_t *file = NULL;
+    size_t size = WebPEncodeLosslessRGB((uint8_t[]){0, 255, 0}, 1, 1, 3, &file);
+    assert_ok(bench, marrow_os_file_write(bench_path(bench, "green.webp"),
+                                          &(marrow_bytes){file, size}, 1, NULL));
+    asset = bench_reload(bench, bench_reload(bench, asset, "in.glb"), "out.gltf");
+    assert_contains(marrow_asset_file(asset, 2), "out_image0.webp");
+    assert_memory_equal(marrow_image_bytes(asset, 0).data, file, size);
+    WebPFree(file);
+    vec3 *colours = NULL;
+    assert_ok(bench, marrow_asset_colours(&bench->arena, asset, &colours, &bench->error));
+    assert_true(vec3_distance(colours[0], VEC3(0, 1, 0)) < 1e-6);
+#else
+    (void)state;
+    skip();
+#endif
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -343,6 +374,7 @@ int main(void)
         bench_test(companions_of_other_files_are_not_overwritten),
         bench_test(decimation_keeps_uvs_morphs_and_weights),
         bench_test(decimation_reaches_the_count_through_seams),
+        bench_test(a_webp_texture_is_kept_and_decoded),
         bench_test(colours_multiply_factor_and_texture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

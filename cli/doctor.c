@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include "core/os.h"
+#include "models/models.h"
 
 #include <math.h>
 
@@ -48,16 +49,23 @@ static void report_features(marrow_session *session)
     }
 }
 
+static void report_engine(marrow_session *session, int engine, bool present, const char *otherwise)
+{
+    const char *name = marrow_engine_name(engine);
+    marrow_result_set_flag(marrow_result_get(session->result, "engines"), name, present);
+    marrow_console_line(&session->console, "  %-8s the %s engine%s", present ? "ok" : "absent",
+                        name, present ? "" : otherwise);
+}
+
 static void report_engines(marrow_session *session)
 {
-    json_object *found = marrow_result_new();
-    marrow_result_set(session->result, "engines", found);
-    for (int engine = ENGINE_GEOMETRIC; engine <= ENGINE_UNIRIG; engine++) {
-        bool present = engine == ENGINE_GEOMETRIC;
-        marrow_result_set_flag(found, marrow_engine_name(engine), present);
-        marrow_console_line(&session->console, "  %-8s the %s engine%s", present ? "ok" : "absent",
-                            marrow_engine_name(engine), present ? "" : ": not in this version");
-    }
+    const char *const *models = session->request.models.items;
+    bool neural = marrow_model_exists(models, "points") && marrow_model_exists(models, "skin");
+    marrow_result_set(session->result, "engines", marrow_result_new());
+    report_engine(session, ENGINE_GEOMETRIC, true, "");
+    report_engine(session, ENGINE_NEURAL, neural,
+                  ": rebuild with the files in models/, or use --model");
+    report_engine(session, ENGINE_UNIRIG, false, ": not in this version");
 }
 
 enum {
@@ -89,9 +97,10 @@ static marrow_status create_worm(marrow_asset **asset, marrow_error *error)
 
 static marrow_status rig_worm(marrow_session *session, marrow_asset **asset, json_object **report)
 {
+    marrow_rig_options options = marrow_request_rig_options(&session->request);
     MARROW_TRY(marrow_session_start_workers(session));
     MARROW_TRY(create_worm(asset, &session->error));
-    MARROW_TRY(marrow_asset_rig(session->context, *asset, NULL, &session->error));
+    MARROW_TRY(marrow_asset_rig(session->context, *asset, &options, &session->error));
     MARROW_TRY(marrow_session_inspect(session, *asset, report));
     if (!marrow_result_count(*report, "working_skin"))
         return marrow_fail(&session->error, MARROW_BAD_INPUT,
@@ -122,6 +131,6 @@ marrow_status marrow_run_doctor(marrow_session *session)
                         processors, marrow_plural((size_t)processors));
     report_features(session);
     report_engines(session);
-    MARROW_TRY(test_self(session));
-    return marrow_request_check_engines(&session->request, &session->error);
+    MARROW_TRY(marrow_request_check_engines(&session->request, &session->error));
+    return test_self(session);
 }

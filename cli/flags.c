@@ -33,6 +33,20 @@ static const marrow_choice engines[] = {
     {0},
 };
 
+static const marrow_choice decoders[] = {
+    {"auto", MARROW_DECODER_AUTO},
+    {"template", MARROW_DECODER_TEMPLATE},
+    {"tree", MARROW_DECODER_TREE},
+    {"tokens", MARROW_DECODER_TOKENS},
+    {0},
+};
+
+static const marrow_choice picks[] = {
+    {"most-joints", MARROW_PICK_MOST_JOINTS},
+    {"best-score", MARROW_PICK_BEST_SCORE},
+    {0},
+};
+
 static const marrow_choice stages[] = {
     {"skeleton", COMMAND_SKELETON},
     {"skin", COMMAND_SKIN},
@@ -44,8 +58,8 @@ static const marrow_choice stages[] = {
 #define FIELD(type, field) .kind = FLAG_##type, .offset = offsetof(marrow_request, field)
 
 static const marrow_flag flags[] = {
-    {"output", "PATH", "the file to write, or a folder", FIELD(TEXT, output), .commands = DATASET | WRITERS,
-     FLAG_COMMON, .letter = 'o'},
+    {"output", "PATH", "the file to write, or a folder", FIELD(TEXT, output),
+     .commands = DATASET | WRITERS, FLAG_COMMON, .letter = 'o'},
     {"format", "SUFFIX", "the format of outputs that -o does not name", FIELD(TEXT, format),
      .commands = DATASET | WRITERS, FLAG_COMMON},
     {"skeleton", "PATH", "take the skeleton from this file", FIELD(TEXT, skeleton),
@@ -71,12 +85,40 @@ static const marrow_flag flags[] = {
      .commands = DATASET | READERS, FLAG_RECIPE},
     {"asset-root", "FOLDER", "let a model refer to files anywhere under this folder",
      FIELD(TEXT, asset_root), .commands = DATASET | READERS, FLAG_RECIPE},
-    {"engine", "NAME", "auto or geometric (default auto)", FIELD(CHOICE, engine),
+    {"engine", "NAME", "auto, neural or geometric (default auto)", FIELD(CHOICE, engine),
      .commands = STAGES | DOCTOR, FLAG_RECIPE, .choices = engines},
     {"skeleton-task", "NAME", "the engine for the skeleton alone", FIELD(CHOICE, skeleton_engine),
      .commands = STAGES, FLAG_RECIPE, .choices = engines},
     {"skin-task", "NAME", "the engine for the weights alone", FIELD(CHOICE, skin_engine),
      .commands = STAGES, FLAG_RECIPE, .choices = engines},
+    {"decoder", "NAME", "auto, template, tree or tokens (default auto)", FIELD(CHOICE, decoder),
+     .commands = STAGES, FLAG_RECIPE, .choices = decoders},
+    {"model", "FILE", "a trained network, in place of the built-in one; repeatable",
+     FIELD(LIST, models), .commands = STAGES | DOCTOR, FLAG_RECIPE},
+    {"detail", "AMOUNT", "from 0 for few bones to 1 for many (default 0.5)", FIELD(NUMBER, detail),
+     .commands = STAGES, FLAG_COMMON | FLAG_RECIPE, .most = 1},
+    {"max-bones", "N", "the most joints in a new skeleton", FIELD(INTEGER, max_bones),
+     .commands = STAGES, FLAG_COMMON | FLAG_RECIPE, .least = 1, .most = MARROW_MAX_JOINTS},
+    {"sample", NULL, "draw a skeleton by chance, rather than the likeliest", FIELD(SWITCH, sample),
+     .commands = STAGES, FLAG_RECIPE},
+    {"no-sample", NULL, "take the likeliest, even with --seed or --candidates",
+     FIELD(SWITCH, no_sample), .commands = STAGES, FLAG_RECIPE},
+    {"seed", "N", "what chance starts from (default 0)", FIELD(INTEGER, seed),
+     .commands = DATASET | STAGES, FLAG_RECIPE, .most = 2147483647},
+    {"temperature", "T", "above 1, draws wander further (default 1)", FIELD(NUMBER, temperature),
+     .commands = STAGES, FLAG_RECIPE, .least = 0.01, .most = 10},
+    {"top-k", "N", "draw among the N likeliest choices (default 0: all)", FIELD(INTEGER, top_k),
+     .commands = STAGES, FLAG_RECIPE, .most = 1e6},
+    {"top-p", "SHARE", "then among those with this share of the odds (default 1)",
+     FIELD(NUMBER, top_p), .commands = STAGES, FLAG_RECIPE, .most = 1},
+    {"repetition-penalty", "X", "above 1, fewer joints of one role (default 1: off)",
+     FIELD(NUMBER, repetition_penalty), .commands = STAGES, FLAG_RECIPE, .least = 0.1, .most = 10},
+    {"candidates", "N", "draw N skeletons and keep one (default 1)", FIELD(INTEGER, candidates),
+     .commands = STAGES, FLAG_RECIPE, .least = 1, .most = MARROW_MAX_CANDIDATES},
+    {"pick", "RULE", "most-joints or best-score (default most-joints)", FIELD(CHOICE, pick),
+     .commands = STAGES, FLAG_RECIPE, .choices = picks},
+    {"save-candidates", NULL, "also write each candidate beside the output",
+     FIELD(SWITCH, save_candidates), .commands = STAGES, FLAG_RECIPE},
     {"max-influences", "N", "joints per vertex, 1 to 8 (default 4)", FIELD(INTEGER, max_influences),
      .commands = STAGES, FLAG_RECIPE, .least = 1, .most = MARROW_MAX_INFLUENCES},
     {"faces-target-count", "N", "triangles in the working copy (default 50000)",
@@ -114,8 +156,6 @@ static const marrow_flag flags[] = {
      .commands = DATASET, FLAG_COMMON},
     {"hold-out", "PERCENT", "rigs to keep back for validation, at most (default 7)",
      FIELD(INTEGER, hold_out), .commands = DATASET, FLAG_COMMON, .most = 50},
-    {"seed", "N", "what chance starts from (default 0)", FIELD(INTEGER, seed), .commands = DATASET,
-     .most = 2147483647},
     {"json", NULL, "print the result as JSON", FIELD(SWITCH, json), .commands = ALL, FLAG_COMMON},
     {"quiet", NULL, "print no progress, warnings or summary", FIELD(SWITCH, quiet), .commands = ALL,
      .letter = 'q'},
@@ -125,6 +165,8 @@ static const marrow_flag flags[] = {
     {"help-all", NULL, "show every flag", FIELD(SWITCH, help_all), .commands = ALL, FLAG_COMMON},
     {0},
 };
+
+_Static_assert(MARROW_COUNT(flags) <= 65, "the parser keeps a bit for each flag");
 
 const marrow_flag *marrow_flags(void)
 {

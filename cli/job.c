@@ -33,7 +33,8 @@ static marrow_status load_inputs(job *work)
 
 static bool needs_weights(const job *work, int product)
 {
-    return product != PRODUCT_SKELETON && work->session->request.command != COMMAND_SKELETON;
+    return (product == PRODUCT_SKIN || product == PRODUCT_MAIN) &&
+           work->session->request.command != COMMAND_SKELETON;
 }
 
 static marrow_status begin_output(job *work, int product)
@@ -66,26 +67,12 @@ static marrow_status save_draft(job *work, int product)
     return marrow_asset_save(session->context, work->asset, output->draft, &session->error);
 }
 
-static marrow_rig_options rig_options(const marrow_request *request)
-{
-    marrow_rig_options options;
-    marrow_rig_options_init(&options, sizeof options);
-    options.skeleton_engine = (marrow_engine)request->skeleton_engine;
-    options.skin_engine = (marrow_engine)request->skin_engine;
-    options.up = (marrow_axis)request->up;
-    options.forward = (marrow_axis)request->forward;
-    options.faces_target_count = request->faces_target_count;
-    options.max_influences = request->max_influences;
-    options.add_root = request->add_root;
-    return options;
-}
-
 static marrow_status run_stages(job *work)
 {
     const marrow_request *request = &work->session->request;
     marrow_context *context = work->session->context;
     marrow_error *error = &work->session->error;
-    marrow_rig_options options = rig_options(request);
+    marrow_rig_options options = marrow_request_rig_options(request);
     if (request->command == COMMAND_SKELETON)
         return marrow_asset_predict_skeleton(context, work->asset, &options, error);
     if (request->command == COMMAND_SKIN)
@@ -123,6 +110,25 @@ static void free_assets(job *work)
     marrow_asset_free(work->asset);
     marrow_asset_free(work->donor);
     work->asset = work->donor = NULL;
+}
+
+/* Each is made as its seed alone would make it, so that the seed in its name gives it again. */
+static marrow_status save_candidates(job *work)
+{
+    marrow_session *session = work->session;
+    marrow_rig_options options = marrow_request_rig_options(&session->request);
+    options.candidates = 1;
+    session->checking = true; /* The main output gave their warnings. */
+    for (int product = PRODUCT_CANDIDATE;
+         product < PRODUCT_COUNT && work->plan.outputs[product].path; product++, options.seed++) {
+        MARROW_TRY(marrow_session_load(session, session->request.input, true, &work->asset));
+        MARROW_TRY(marrow_asset_predict_skeleton(session->context, work->asset, &options,
+                                                 &session->error));
+        MARROW_TRY(save_draft(work, product));
+        free_assets(work);
+    }
+    session->checking = false;
+    return MARROW_OK;
 }
 
 static marrow_status read_back(marrow_session *session, const char *path, json_object **report)
@@ -169,6 +175,7 @@ static marrow_status make_models(job *work)
     MARROW_TRY(adjust(work));
     MARROW_TRY(save_draft(work, PRODUCT_MAIN));
     free_assets(work); /* Reading back needs as much memory again. */
+    MARROW_TRY(save_candidates(work));
     for (int product = 0; product < PRODUCT_COUNT; product++) {
         if (work->plan.outputs[product].path)
             MARROW_TRY(verify(work, product));

@@ -4,17 +4,23 @@
 
 #include <string.h>
 
+static marrow_status list_input(marrow_session *session, marrow_plan *plan, const char *path)
+{
+    if (!path)
+        return MARROW_OK;
+    if (!marrow_os_file_stat(path).exists)
+        return marrow_session_fail_missing(session, path);
+    marrow_strings_add(&session->arena, &plan->inputs, path);
+    return MARROW_OK;
+}
+
 static marrow_status list_inputs(marrow_session *session, marrow_plan *plan)
 {
     const marrow_request *request = &session->request;
-    const char *paths[] = {request->input, request->source, request->skeleton};
-    for (size_t i = 0; i < MARROW_COUNT(paths); i++) {
-        if (!paths[i])
-            continue;
-        if (!marrow_os_file_stat(paths[i]).exists)
-            return marrow_session_fail_missing(session, paths[i]);
-        marrow_strings_add(&session->arena, &plan->inputs, paths[i]);
-    }
+    MARROW_TRY(list_input(session, plan, request->input));
+    MARROW_TRY(list_input(session, plan, marrow_request_donor(request)));
+    for (size_t i = 0; i < request->models.count; i++)
+        MARROW_TRY(list_input(session, plan, request->models.items[i]));
     return MARROW_OK;
 }
 
@@ -47,6 +53,20 @@ static marrow_status name_main_output(marrow_session *session, marrow_plan *plan
     return MARROW_OK;
 }
 
+static void name_candidates(marrow_session *session, marrow_plan *plan)
+{
+    const marrow_request *request = &session->request;
+    if (!request->save_candidates ||
+        (request->command != COMMAND_RIG && request->command != COMMAND_SKELETON))
+        return;
+    const char *path = plan->outputs[PRODUCT_MAIN].path;
+    const char *stem = marrow_path_without_suffix(&session->arena, path);
+    for (int i = 0; i < request->candidates; i++)
+        plan->outputs[PRODUCT_CANDIDATE + i].path =
+            marrow_string(&session->arena, "%s.seed%lld%s", stem, (long long)request->seed + i,
+                          marrow_path_suffix(path));
+}
+
 /* Letter case is ignored, as some file systems ignore it. */
 static bool same_place(marrow_arena *arena, const char *a, const char *b)
 {
@@ -67,7 +87,7 @@ static marrow_status check_output(marrow_session *session, const marrow_plan *pl
         return marrow_fail(&session->error, MARROW_IO_ERROR,
                            "%s: cannot write it, as it is a folder; name a file", path);
     const char *folder = marrow_path_parent(&session->arena, path);
-    if (!marrow_os_file_stat(folder).is_folder && !(product == PRODUCT_MAIN && plan->new_folder))
+    if (!marrow_os_file_stat(folder).is_folder && !(product >= PRODUCT_MAIN && plan->new_folder))
         return marrow_fail(&session->error, MARROW_IO_ERROR,
                            "%s: cannot write it, as there is no folder %s; create that first", path,
                            folder);
@@ -86,6 +106,7 @@ marrow_status marrow_plan_make(marrow_session *session, marrow_plan *plan)
     plan->outputs[PRODUCT_SKIN].path = session->request.skin_out;
     MARROW_TRY(list_inputs(session, plan));
     MARROW_TRY(name_main_output(session, plan));
+    name_candidates(session, plan);
     for (int product = 0; product < PRODUCT_COUNT; product++) {
         if (plan->outputs[product].path)
             MARROW_TRY(check_output(session, plan, product));
@@ -131,7 +152,8 @@ void marrow_plan_print(marrow_session *session, const marrow_plan *plan)
     add_step(session, "write", request->skin_out);
     add_step(session, "merge", request->source);
     add_step(session, "adjust", describe_adjustment(&session->arena, request));
-    add_step(session, "write", plan->outputs[PRODUCT_MAIN].path);
+    for (int product = PRODUCT_MAIN; product < PRODUCT_COUNT; product++)
+        add_step(session, "write", plan->outputs[product].path);
     if (command != COMMAND_PREVIEW)
         add_step(session, "verify", plan->outputs[PRODUCT_MAIN].path);
 }

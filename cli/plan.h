@@ -4,11 +4,14 @@
 
 #include "output.h"
 
+#include "core/bounds.h"
+
 typedef enum marrow_product {
     PRODUCT_SKELETON, /* --skeleton-out */
     PRODUCT_SKIN,     /* --skin-out */
     PRODUCT_MAIN,
-    PRODUCT_COUNT
+    PRODUCT_CANDIDATE, /* The first of --save-candidates. */
+    PRODUCT_COUNT = PRODUCT_CANDIDATE + MARROW_MAX_CANDIDATES
 } marrow_product;
 
 typedef struct marrow_plan {

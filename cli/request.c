@@ -273,12 +273,33 @@ static marrow_status settle_paths(parser *p)
         return request->input ? fail_usage(p->error, "`doctor` takes no file; try `marrow inspect`")
                               : MARROW_OK;
     if (request->command == COMMAND_DATASET && (!request->input || !request->output))
-        return fail_usage(p->error, "`dataset` needs rigs and an output: marrow dataset rigs/ -o data/");
+        return fail_usage(p->error,
+                          "`dataset` needs rigs and an output: marrow dataset rigs/ -o data/");
     if (request->command == COMMAND_MERGE && (!request->source || !request->input))
         return fail_usage(p->error, "`merge` needs --source RIGGED and --target MODEL");
     if (!request->input)
         return fail_usage(p->error, "`%s` needs a model or a folder: marrow %s fox.glb", name,
                           name);
+    return MARROW_OK;
+}
+
+static bool was_given(const parser *p, const char *name)
+{
+    const marrow_flag *flag = marrow_flags();
+    while (strcmp(flag->name, name) != 0)
+        flag++;
+    return p->given >> (flag - marrow_flags()) & 1;
+}
+
+static marrow_status settle_sampling(parser *p)
+{
+    marrow_request *request = p->request;
+    if (request->sample && request->no_sample)
+        return fail_usage(p->error, "both --sample and --no-sample given; keep one");
+    if (!was_given(p, "sample") && !request->no_sample)
+        request->sample = was_given(p, "seed") || request->candidates > 1;
+    if (!request->sample)
+        request->candidates = 1;
     return MARROW_OK;
 }
 
@@ -292,7 +313,9 @@ static marrow_status settle_options(parser *p)
     /* An axis and its opposite are numbered 2n - 1 and 2n. */
     if (request->up && (request->up + 1) / 2 == (request->forward + 1) / 2)
         return fail_usage(p->error, "--up and --forward lie along one axis; change one of them");
-    return MARROW_OK;
+    if (request->add_root && request->max_bones == 1)
+        return fail_usage(p->error, "--max-bones 1 leaves no room for --add-root; raise it");
+    return settle_sampling(p);
 }
 
 static marrow_request default_request(const char *program)
@@ -307,6 +330,11 @@ static marrow_request default_request(const char *program)
         .skin_engine = ENGINE_UNSET,
         .faces_target_count = rig.faces_target_count,
         .max_influences = rig.max_influences,
+        .detail = rig.detail,
+        .repetition_penalty = rig.repetition_penalty,
+        .temperature = rig.temperature,
+        .top_p = rig.top_p,
+        .candidates = rig.candidates,
         .timeout = 1800,
         .hold_out = 7,
     };
@@ -332,11 +360,12 @@ marrow_status marrow_request_check_engines(const marrow_request *request, marrow
 {
     int engine = request->skeleton_engine > request->skin_engine ? request->skeleton_engine
                                                                  : request->skin_engine;
-    if (engine <= ENGINE_GEOMETRIC)
+    if (engine <= ENGINE_NEURAL)
         return MARROW_OK;
-    return marrow_fail(error, MARROW_UNSUPPORTED,
-                       "the %s engine is not in this version of Marrow; use auto or geometric",
-                       marrow_engine_name(engine));
+    return marrow_fail(
+        error, MARROW_UNSUPPORTED,
+        "the %s engine is not in this version of Marrow; use auto, neural or geometric",
+        marrow_engine_name(engine));
 }
 
 const char *marrow_request_donor(const marrow_request *request)
@@ -351,6 +380,32 @@ const char *marrow_request_recipe(marrow_arena *arena, const marrow_request *req
     for (size_t i = 0; i < request->recipe.count; i++)
         recipe = marrow_string(arena, "%s\n%s", recipe, request->recipe.items[i]);
     return recipe;
+}
+
+marrow_rig_options marrow_request_rig_options(const marrow_request *request)
+{
+    marrow_rig_options options;
+    marrow_rig_options_init(&options, sizeof options);
+    options.skeleton_engine = (marrow_engine)request->skeleton_engine;
+    options.skin_engine = (marrow_engine)request->skin_engine;
+    options.up = (marrow_axis)request->up;
+    options.forward = (marrow_axis)request->forward;
+    options.faces_target_count = request->faces_target_count;
+    options.max_influences = request->max_influences;
+    options.add_root = request->add_root;
+    options.max_bones = request->max_bones;
+    options.models = request->models.items;
+    options.seed = (uint64_t)request->seed;
+    options.decoder = (marrow_decoder)request->decoder;
+    options.detail = (float)request->detail;
+    options.repetition_penalty = (float)request->repetition_penalty;
+    options.sample = request->sample;
+    options.temperature = (float)request->temperature;
+    options.top_k = request->top_k;
+    options.top_p = (float)request->top_p;
+    options.candidates = request->candidates;
+    options.pick = (marrow_pick)request->pick;
+    return options;
 }
 
 marrow_preview_options marrow_request_preview_options(const marrow_request *request)

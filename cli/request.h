@@ -16,7 +16,7 @@ typedef enum marrow_command {
     COMMAND_NONE
 } marrow_command;
 
-/* The first two match marrow_engine. The rest are known by name, but are not in this version. */
+/* All but the last match marrow_engine. That is known by name, but is not in this version. */
 enum {
     ENGINE_AUTO,
     ENGINE_GEOMETRIC,
@@ -48,6 +48,12 @@ typedef struct marrow_request {
     bool add_root, upright;
     double height;
 
+    int decoder, pick; /* A marrow_decoder and a marrow_pick. */
+    marrow_strings models;
+    int max_bones, top_k, candidates;
+    double detail, temperature, top_p, repetition_penalty;
+    bool sample, no_sample, save_candidates;
+
     int threads, jobs, timeout;
 
     int examples, hold_out; /* The second is a percentage. */
@@ -75,6 +81,7 @@ const char *marrow_request_donor(const marrow_request *request);
 /* The version, the command and the flags that decide what is in an output, as one string. */
 const char *marrow_request_recipe(marrow_arena *arena, const marrow_request *request);
 
+marrow_rig_options marrow_request_rig_options(const marrow_request *request);
 marrow_preview_options marrow_request_preview_options(const marrow_request *request);
 
 void marrow_help_print(marrow_command command, bool all);

@@ -138,8 +138,22 @@ typedef enum marrow_axis {
 
 typedef enum marrow_engine {
     MARROW_ENGINE_AUTO = 0, /* The best that needs no download and no GPU. */
-    MARROW_ENGINE_GEOMETRIC = 1
+    MARROW_ENGINE_GEOMETRIC = 1,
+    MARROW_ENGINE_NEURAL = 2
 } marrow_engine;
+
+/* How the neural engine makes a skeleton of what its point network sees. */
+typedef enum marrow_decoder {
+    MARROW_DECODER_AUTO = 0,     /* The one that suits the body. */
+    MARROW_DECODER_TEMPLATE = 1, /* A body plan's template, with the parts that the mesh has. */
+    MARROW_DECODER_TREE = 2,     /* A spanning tree over clustered joints. */
+    MARROW_DECODER_TOKENS = 3    /* A transformer that writes the tree joint by joint. */
+} marrow_decoder;
+
+typedef enum marrow_pick {
+    MARROW_PICK_MOST_JOINTS = 0,
+    MARROW_PICK_BEST_SCORE = 1 /* By the quality score of each, once it has weights. */
+} marrow_pick;
 
 typedef struct marrow_rig_options {
     size_t size;
@@ -150,7 +164,23 @@ typedef struct marrow_rig_options {
     int faces_target_count; /* The working copy has at most this many triangles; 100 or more. */
     int max_influences;     /* Joints per vertex, 1 to 8. */
     int add_root;           /* Nonzero: put a weightless root joint on the floor. */
-    int reserved;           /* Zero. */
+    int max_bones;          /* The most joints in a new skeleton, any root included; 0 is no cap. */
+
+    /* The rest steer the neural engine. */
+
+    /* NULL, or a NULL-terminated list of model files. Each stands in for one built-in network. */
+    const char *const *models;
+    uint64_t seed; /* Candidate i is drawn from seed + i. */
+    marrow_decoder decoder;
+    float detail;             /* From 0 for few bones to 1 for many; the default is 0.5. */
+    float repetition_penalty; /* 0.1 to 10. Above 1, joints of one role become fewer. */
+    int sample;        /* Nonzero: draw each choice. Zero ignores the seed and what follows. */
+    float temperature; /* 0.01 to 10. Above 1, draws wander further. */
+    int top_k;         /* Draw among this many of the likeliest choices; 0 is all. */
+    float top_p;       /* Then among the fewest with this share of the odds, 0 to 1. */
+    int candidates;    /* How many skeletons to draw, 1 to 64. */
+    marrow_pick pick;  /* Which of them to keep. The first wins a tie. */
+    int reserved;      /* Zero. */
 } marrow_rig_options;
 
 MARROW_API void marrow_rig_options_init(marrow_rig_options *options, size_t size);

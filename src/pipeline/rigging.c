@@ -2,9 +2,8 @@
 #include "asset/asset.h"
 #include "core/bounds.h"
 #include "core/text.h"
-#include "pipeline/stage.h"
+#include "pipeline/engines.h"
 #include "shape/align.h"
-#include "skeleton/geometric.h"
 #include "skin/skin.h"
 #include "skin/transfer.h"
 
@@ -87,11 +86,9 @@ static marrow_status predict_skeleton(marrow_stage *stage, const marrow_shape *s
                     marrow_asset_name(stage->asset));
         return MARROW_OK;
     }
-    marrow_proposal proposal;
     marrow_skeleton found, skeleton;
     MARROW_TRY(marrow_progress(stage->context, "skeleton", 0.4f, stage->error));
-    MARROW_TRY(marrow_propose_geometric(stage->context, &stage->arena, shape, &proposal));
-    MARROW_TRY(marrow_proposal_finish(&stage->arena, shape, &proposal, &found));
+    MARROW_TRY(marrow_engine_find_skeleton(stage, shape, &found));
     MARROW_TRY(marrow_skeleton_transform(&stage->arena, &found,
                                          similarity_inverse(shape->from_world), &skeleton));
     if (wants_root(stage, &skeleton))
@@ -106,8 +103,7 @@ static marrow_status predict_skin(marrow_stage *stage, const marrow_shape *shape
     marrow_skin working;
     MARROW_TRY(marrow_progress(stage->context, "skin", 0.6f, stage->error));
     MARROW_TRY(marrow_skeleton_transform(&stage->arena, skeleton, shape->from_world, &within));
-    MARROW_TRY(marrow_skin_solve(stage->context, &stage->arena, shape, &within,
-                                 stage->options.max_influences, &working));
+    MARROW_TRY(marrow_engine_find_skin(stage, &stage->arena, shape, &within, &working));
     MARROW_TRY(marrow_progress(stage->context, "skin", 0.85f, stage->error));
     MARROW_TRY(marrow_skin_expand(stage->context, &stage->arena, shape, &working,
                                   stage->rig.mesh.vertex_count, skin));

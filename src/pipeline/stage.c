@@ -3,23 +3,31 @@
 #include "asset/asset.h"
 #include "core/bounds.h"
 #include "core/options.h"
+#include "models/models.h"
 #include "pipeline/frame.h"
+
+#include <limits.h>
 
 #define FEWEST_FACES 100
 
 void marrow_rig_options_init(marrow_rig_options *options, size_t size)
 {
     const marrow_rig_options defaults = {.faces_target_count = MARROW_DEFAULT_FACES,
-                                         .max_influences = 4};
+                                         .max_influences = 4,
+                                         .detail = 0.5f,
+                                         .repetition_penalty = 1,
+                                         .temperature = 1,
+                                         .top_p = 1,
+                                         .candidates = 1};
     marrow_options_init(options, size, &defaults, sizeof defaults);
 }
 
 static marrow_status check_options(const marrow_rig_options *options, marrow_error *error)
 {
-    if ((unsigned)options->skeleton_engine > MARROW_ENGINE_GEOMETRIC ||
-        (unsigned)options->skin_engine > MARROW_ENGINE_GEOMETRIC)
+    if ((unsigned)options->skeleton_engine > MARROW_ENGINE_NEURAL ||
+        (unsigned)options->skin_engine > MARROW_ENGINE_NEURAL)
         return marrow_fail(error, MARROW_UNSUPPORTED,
-                           "this version has no such engine; use auto or geometric");
+                           "this version has no such engine; use auto, geometric or neural");
     if (options->faces_target_count < FEWEST_FACES)
         return marrow_fail(error, MARROW_BAD_ARGUMENT,
                            "faces_target_count is %d; expected %d or more",
@@ -30,9 +38,38 @@ static marrow_status check_options(const marrow_rig_options *options, marrow_err
     return MARROW_OK;
 }
 
+static marrow_status check_controls(const marrow_rig_options *options, marrow_error *error)
+{
+    const struct {
+        const char *name;
+        double value, least, most;
+    } controls[] = {
+        {"max_bones", options->max_bones, 0, MARROW_MAX_JOINTS},
+        {"decoder", options->decoder, 0, MARROW_DECODER_TOKENS},
+        {"detail", options->detail, 0, 1},
+        {"repetition_penalty", options->repetition_penalty, 0.1f, 10},
+        {"temperature", options->temperature, 0.01f, 10},
+        {"top_k", options->top_k, 0, INT_MAX},
+        {"top_p", options->top_p, 0, 1},
+        {"candidates", options->candidates, 1, MARROW_MAX_CANDIDATES},
+        {"pick", options->pick, 0, MARROW_PICK_BEST_SCORE},
+    };
+    for (size_t i = 0; i < sizeof controls / sizeof *controls; i++) {
+        if (!(controls[i].value >= controls[i].least && controls[i].value <= controls[i].most))
+            return marrow_fail(error, MARROW_BAD_ARGUMENT, "%s is %g; expected %g to %g",
+                               controls[i].name, controls[i].value, controls[i].least,
+                               controls[i].most);
+    }
+    if (options->add_root && options->max_bones == 1)
+        return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                           "max_bones is 1, which leaves no room for add_root; raise it");
+    return marrow_models_check(options->models, error);
+}
+
 static marrow_status begin(marrow_stage *stage)
 {
     MARROW_TRY(check_options(&stage->options, stage->error));
+    MARROW_TRY(check_controls(&stage->options, stage->error));
     MARROW_TRY(marrow_stance_of(stage->asset, stage->options.up, stage->options.forward,
                                 &stage->stance, stage->error));
     MARROW_TRY(marrow_asset_flatten(&stage->arena, stage->asset, &stage->rig, stage->error));

@@ -80,18 +80,24 @@ static void note_if(marrow_quality *quality, bool doubtful, const char *note)
         quality->notes[quality->note_count++] = note;
 }
 
+marrow_status marrow_score_skeleton(marrow_arena *scratch, const marrow_shape *shape,
+                                    const marrow_skeleton *skeleton, marrow_quality *quality)
+{
+    *quality = (marrow_quality){0};
+    marrow_bones bones;
+    MARROW_TRY(marrow_bones_find(scratch, shape, skeleton, &bones));
+    quality->inside = share_inside(&shape->volume, &bones);
+    quality->symmetry = shape->symmetry >= SYMMETRIC_SHAPE ? joint_symmetry(skeleton) : -1;
+    return share_covered(scratch, shape, &bones, &quality->coverage);
+}
+
 marrow_status marrow_score_rig(marrow_arena *scratch, const marrow_shape *shape,
                                const marrow_rig *rig, marrow_quality *quality)
 {
-    *quality = (marrow_quality){0};
     marrow_skeleton skeleton;
-    marrow_bones bones;
     MARROW_TRY(marrow_skeleton_transform(scratch, &rig->skeleton, shape->from_world, &skeleton));
-    MARROW_TRY(marrow_bones_find(scratch, shape, &skeleton, &bones));
-    MARROW_TRY(share_covered(scratch, shape, &bones, &quality->coverage));
+    MARROW_TRY(marrow_score_skeleton(scratch, shape, &skeleton, quality));
     MARROW_TRY(marrow_measure_stretch(scratch, rig, &quality->stretch));
-    quality->inside = share_inside(&shape->volume, &bones);
-    quality->symmetry = shape->symmetry >= SYMMETRIC_SHAPE ? joint_symmetry(&skeleton) : -1;
 
     float balance = quality->symmetry < 0 ? 1 : 0.8f + 0.2f * quality->symmetry;
     float firmness =

@@ -16,6 +16,10 @@ typedef struct marrow_quality {
     int note_count;
 } marrow_quality;
 
+/* Only `inside`, `coverage` and `symmetry`, which need no weights. `skeleton` is in shape space. */
+marrow_status marrow_score_skeleton(marrow_arena *scratch, const marrow_shape *shape,
+                                    const marrow_skeleton *skeleton, marrow_quality *quality);
+
 /* `rig` is in world space with valid weights, and `shape` was made from its mesh. */
 marrow_status marrow_score_rig(marrow_arena *scratch, const marrow_shape *shape,
                                const marrow_rig *rig, marrow_quality *quality);

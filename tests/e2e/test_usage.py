@@ -86,7 +86,6 @@ def test_failures_are_json_too(marrow, tmp_path):
 @pytest.mark.parametrize(
     "flags",
     [
-        "--engine neural",
         "--engine=unirig",
         "--skin_task unirig",
         "--skeleton-task configs/task/skeleton.yaml",
@@ -105,9 +104,9 @@ def test_doctor_rigs_a_test_shape(marrow):
 
 
 def test_doctor_fails_for_an_absent_engine(marrow):
-    done = marrow("doctor", "--engine", "neural", code=1)
+    done = marrow("doctor", "--engine", "unirig", code=1)
     assert "geometric engine" in done.stdout
-    assert "neural engine is not in this version" in done.stderr
+    assert "unirig engine is not in this version" in done.stderr
 
 
 def test_a_name_that_looks_like_a_flag_can_follow_two_dashes(marrow, figure):

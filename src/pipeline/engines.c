@@ -1,0 +1,189 @@
+#include "pipeline/engines.h"
+
+#include "asset/asset.h"
+#include "models/models.h"
+#include "quality/score.h"
+#include "skeleton/cap.h"
+#include "skeleton/geometric.h"
+#include "skeleton/neural.h"
+#include "skin/skin.h"
+
+/* Whether `auto` runs the built-in networks. It always runs a user's. */
+#define AUTO_IS_NEURAL false
+
+/* A skeleton's fit is the share of its bones that is inside, times the share of the surface that
+ * they cover. `auto` drops a neural one below the first, for one that fits this much better. */
+#define POOR_FIT 0.5f
+#define CLEARLY_BETTER 0.25f
+
+static bool is_neural(const marrow_rig_options *options, marrow_engine engine, const char *network)
+{
+    if (engine != MARROW_ENGINE_AUTO)
+        return engine == MARROW_ENGINE_NEURAL;
+    return (AUTO_IS_NEURAL || options->models) && marrow_model_exists(options->models, network);
+}
+
+marrow_status marrow_engine_find_skin(const marrow_stage *stage, marrow_arena *arena,
+                                      const marrow_shape *shape, const marrow_skeleton *skeleton,
+                                      marrow_skin *skin)
+{
+    const marrow_rig_options *options = &stage->options;
+    if (is_neural(options, options->skin_engine, "skin"))
+        return marrow_fail(stage->error, MARROW_UNSUPPORTED, "this build has no skin network");
+    return marrow_skin_solve(stage->context, arena, shape, skeleton, options->max_influences, skin);
+}
+
+static marrow_status finish(marrow_stage *stage, const marrow_shape *shape,
+                            marrow_proposal *proposal, marrow_skeleton *skeleton)
+{
+    if (stage->options.max_bones)
+        marrow_proposal_cap(proposal, stage->options.max_bones - (stage->options.add_root != 0));
+    return marrow_proposal_finish(&stage->arena, shape, proposal, skeleton);
+}
+
+static marrow_status find_geometric(marrow_stage *stage, const marrow_shape *shape,
+                                    marrow_skeleton *skeleton)
+{
+    marrow_proposal proposal;
+    MARROW_TRY(marrow_propose_geometric(stage->context, &stage->arena, shape, &proposal));
+    return finish(stage, shape, &proposal, skeleton);
+}
+
+static marrow_status score_when_skinned(const marrow_stage *stage, marrow_arena *scratch,
+                                        const marrow_shape *shape, const marrow_skeleton *skeleton,
+                                        float *score)
+{
+    marrow_rig rig = {.mesh = stage->rig.mesh};
+    marrow_skin working;
+    marrow_quality quality;
+    MARROW_TRY(marrow_engine_find_skin(stage, scratch, shape, skeleton, &working));
+    MARROW_TRY(marrow_skin_expand(stage->context, scratch, shape, &working, rig.mesh.vertex_count,
+                                  &rig.skin));
+    MARROW_TRY(marrow_skeleton_transform(scratch, skeleton, similarity_inverse(shape->from_world),
+                                         &rig.skeleton));
+    MARROW_TRY(marrow_score_rig(scratch, shape, &rig, &quality));
+    *score = quality.score;
+    return MARROW_OK;
+}
+
+static marrow_status rate(const marrow_stage *stage, const marrow_shape *shape,
+                          const marrow_skeleton *skeleton, float *merit)
+{
+    *merit = (float)skeleton->joint_count;
+    if (stage->options.pick == MARROW_PICK_MOST_JOINTS)
+        return MARROW_OK;
+    marrow_arena scratch = {0};
+    marrow_status status = score_when_skinned(stage, &scratch, shape, skeleton, merit);
+    marrow_arena_release(&scratch);
+    return status;
+}
+
+static marrow_status measure_fit(const marrow_shape *shape, const marrow_skeleton *skeleton,
+                                 float *fit)
+{
+    marrow_arena scratch = {0};
+    marrow_quality quality;
+    marrow_status status = marrow_score_skeleton(&scratch, shape, skeleton, &quality);
+    marrow_arena_release(&scratch);
+    *fit = quality.inside * quality.coverage;
+    return status;
+}
+
+static marrow_status fall_back_if_broken(marrow_stage *stage, const marrow_shape *shape,
+                                         marrow_skeleton *skeleton)
+{
+    marrow_skeleton geometric;
+    float fit, geometric_fit;
+    MARROW_TRY(measure_fit(shape, skeleton, &fit));
+    if (fit >= POOR_FIT)
+        return MARROW_OK;
+    MARROW_TRY(find_geometric(stage, shape, &geometric));
+    MARROW_TRY(measure_fit(shape, &geometric, &geometric_fit));
+    if (geometric_fit > fit + CLEARLY_BETTER) {
+        marrow_warn(stage->context,
+                    "%s: the neural skeleton fits it badly, so this is the geometric one; check "
+                    "--up and --forward, or keep it with --engine neural",
+                    marrow_asset_name(stage->asset));
+        *skeleton = geometric;
+    }
+    return MARROW_OK;
+}
+
+static marrow_status draw_candidate(marrow_stage *stage, const marrow_shape *shape,
+                                    const marrow_reading *reading, int number,
+                                    marrow_skeleton *skeleton)
+{
+    const marrow_rig_options *options = &stage->options;
+    marrow_sampler sampler = {.sample = options->sample,
+                              .temperature = options->temperature,
+                              .top_k = options->top_k,
+                              .top_p = options->top_p,
+                              .repetition_penalty = options->repetition_penalty,
+                              .random = {options->seed + (uint64_t)number}};
+    marrow_decoding decoding = {.context = stage->context,
+                                .arena = &stage->arena,
+                                .shape = shape,
+                                .reading = reading,
+                                .models = options->models,
+                                .detail = options->detail,
+                                .sampler = &sampler,
+                                .error = stage->error};
+    marrow_proposal proposal;
+    MARROW_TRY(marrow_neural_decode(&decoding, options->decoder, &proposal));
+    return finish(stage, shape, &proposal, skeleton);
+}
+
+static marrow_status find_neural(marrow_stage *stage, const marrow_shape *shape,
+                                 marrow_skeleton *skeleton)
+{
+    const marrow_rig_options *options = &stage->options;
+    marrow_reading reading;
+    MARROW_TRY(marrow_neural_read(stage->context, &stage->arena, options->models, shape, &reading,
+                                  stage->error));
+    int count = options->sample ? options->candidates : 1;
+    float best = 0;
+    for (int i = 0; i < count; i++) {
+        marrow_skeleton candidate;
+        float merit = 0;
+        MARROW_TRY(marrow_progress(stage->context, "skeleton",
+                                   0.5f + 0.1f * (float)i / (float)count, stage->error));
+        MARROW_TRY(draw_candidate(stage, shape, &reading, i, &candidate));
+        if (count > 1)
+            MARROW_TRY(rate(stage, shape, &candidate, &merit));
+        if (i == 0 || merit > best) {
+            best = merit;
+            *skeleton = candidate;
+        }
+    }
+    return MARROW_OK;
+}
+
+static void warn_of_idle_controls(const marrow_stage *stage, bool neural)
+{
+    const marrow_rig_options *options = &stage->options;
+    marrow_rig_options usual;
+    marrow_rig_options_init(&usual, sizeof usual);
+    if (!neural && (options->sample || options->decoder || options->detail != usual.detail ||
+                    options->repetition_penalty != usual.repetition_penalty))
+        marrow_warn(stage->context, "the geometric engine has one skeleton for each mesh; to steer "
+                                    "it, use --engine neural");
+    if (!options->sample && (options->temperature != usual.temperature ||
+                             options->top_k != usual.top_k || options->top_p != usual.top_p))
+        marrow_warn(stage->context,
+                    "--temperature, --top-k and --top-p do nothing without --sample");
+}
+
+marrow_status marrow_engine_find_skeleton(marrow_stage *stage, const marrow_shape *shape,
+                                          marrow_skeleton *skeleton)
+{
+    const marrow_rig_options *options = &stage->options;
+    marrow_engine engine = options->skeleton_engine;
+    if (engine == MARROW_ENGINE_AUTO && options->decoder != MARROW_DECODER_AUTO)
+        engine = MARROW_ENGINE_NEURAL;
+    bool neural = is_neural(options, engine, "points");
+    warn_of_idle_controls(stage, neural);
+    if (!neural)
+        return find_geometric(stage, shape, skeleton);
+    MARROW_TRY(find_neural(stage, shape, skeleton));
+    return engine == MARROW_ENGINE_AUTO ? fall_back_if_broken(stage, shape, skeleton) : MARROW_OK;
+}

@@ -1,0 +1,16 @@
+/* Which engine does each stage, and what `auto` means. All skeletons here are in shape space. */
+#ifndef MARROW_PIPELINE_ENGINES_H
+#define MARROW_PIPELINE_ENGINES_H
+
+#include "pipeline/stage.h"
+
+/* The finished skeleton, with room left under max_bones for any root. */
+marrow_status marrow_engine_find_skeleton(marrow_stage *stage, const marrow_shape *shape,
+                                          marrow_skeleton *skeleton);
+
+/* Weights for the working mesh. */
+marrow_status marrow_engine_find_skin(const marrow_stage *stage, marrow_arena *arena,
+                                      const marrow_shape *shape, const marrow_skeleton *skeleton,
+                                      marrow_skin *skin);
+
+#endif

@@ -1,0 +1,24 @@
+#include "skeleton/neural.h"
+
+#include "models/models.h"
+#include "skeleton/spanning.h"
+
+marrow_status marrow_neural_read(marrow_context *context, marrow_arena *arena,
+                                 const char *const *models, const marrow_shape *shape,
+                                 marrow_reading *reading, marrow_error *error)
+{
+    marrow_nn *nn;
+    MARROW_TRY(marrow_model_open(context, models, "points", &nn, error));
+    marrow_status status = marrow_points_read(arena, nn, shape, reading, error);
+    marrow_nn_free(nn);
+    return status;
+}
+
+marrow_status marrow_neural_decode(const marrow_decoding *decoding, marrow_decoder decoder,
+                                   marrow_proposal *proposal)
+{
+    if (decoder == MARROW_DECODER_AUTO || decoder == MARROW_DECODER_TREE)
+        return marrow_propose_spanning(decoding, proposal);
+    return marrow_fail(decoding->error, MARROW_UNSUPPORTED,
+                       "this version has no such decoder; use auto");
+}

@@ -1,6 +1,7 @@
 #include "flags.h"
 
 #include "core/bounds.h"
+#include "quality/compare.h"
 
 #include <stddef.h>
 
@@ -12,10 +13,11 @@ enum {
     PREVIEW = 1 << COMMAND_PREVIEW,
     DOCTOR = 1 << COMMAND_DOCTOR,
     DATASET = 1 << COMMAND_DATASET,
+    EVAL = 1 << COMMAND_EVAL,
     STAGES = RIG | 1 << COMMAND_SKELETON | SKIN | MERGE,
     WRITERS = STAGES | PREVIEW,
     READERS = WRITERS | 1 << COMMAND_INSPECT,
-    ALL = READERS | DATASET | DOCTOR | 1 << COMMAND_NONE
+    ALL = READERS | DATASET | EVAL | DOCTOR | 1 << COMMAND_NONE
 };
 
 static const marrow_choice axes[] = {
@@ -55,6 +57,13 @@ static const marrow_choice stages[] = {
     {0},
 };
 
+static const marrow_choice scopes[] = {
+    {"all", MARROW_COMPARE_ALL},
+    {"skeleton", MARROW_COMPARE_SKELETON},
+    {"skin", MARROW_COMPARE_SKIN},
+    {0},
+};
+
 #define FIELD(type, field) .kind = FLAG_##type, .offset = offsetof(marrow_request, field)
 
 static const marrow_flag flags[] = {
@@ -80,11 +89,11 @@ static const marrow_flag flags[] = {
      FIELD(INTEGER, decimate), .commands = STAGES, FLAG_RECIPE, .least = 1,
      .most = MARROW_MAX_TRIANGLES},
     {"only", "NAME", "use only meshes of this name; * and ? match; repeatable", FIELD(LIST, only),
-     .commands = DATASET | READERS, FLAG_RECIPE},
+     .commands = DATASET | EVAL | READERS, FLAG_RECIPE},
     {"exclude", "NAME", "leave out meshes of this name; likewise", FIELD(LIST, exclude),
-     .commands = DATASET | READERS, FLAG_RECIPE},
+     .commands = DATASET | EVAL | READERS, FLAG_RECIPE},
     {"asset-root", "FOLDER", "let a model refer to files anywhere under this folder",
-     FIELD(TEXT, asset_root), .commands = DATASET | READERS, FLAG_RECIPE},
+     FIELD(TEXT, asset_root), .commands = DATASET | EVAL | READERS, FLAG_RECIPE},
     {"engine", "NAME", "auto, neural or geometric (default auto)", FIELD(CHOICE, engine),
      .commands = STAGES | DOCTOR, FLAG_RECIPE, .choices = engines},
     {"skeleton-task", "NAME", "the engine for the skeleton alone", FIELD(CHOICE, skeleton_engine),
@@ -149,13 +158,21 @@ static const marrow_flag flags[] = {
     {"dry-run", NULL, "print the plan and write nothing", FIELD(SWITCH, dry_run),
      .commands = WRITERS},
     {"threads", "N", "threads for each file (default 0: every processor)", FIELD(INTEGER, threads),
-     .commands = DATASET | READERS | DOCTOR, .most = MARROW_MAX_THREADS},
+     .commands = DATASET | EVAL | READERS | DOCTOR, .most = MARROW_MAX_THREADS},
     {"examples", "N", "write N augmented examples of a pack", FIELD(INTEGER, examples),
      .commands = DATASET, FLAG_COMMON, .least = 1, .most = 1e7},
     {"network", "NAME", "write examples for this network only; repeatable", FIELD(LIST, networks),
      .commands = DATASET, FLAG_COMMON},
     {"hold-out", "PERCENT", "rigs to keep back for validation, at most (default 7)",
      FIELD(INTEGER, hold_out), .commands = DATASET, FLAG_COMMON, .most = 50},
+    {"truth", "PATH", "an artist's rig, or a folder of them", FIELD(TEXT, truth), .commands = EVAL,
+     FLAG_COMMON},
+    {"predicted", "PATH", "the rig to measure, or a folder of them", FIELD(TEXT, predicted),
+     .commands = EVAL, FLAG_COMMON},
+    {"metrics", "WHICH", "all, skeleton or skin (default all)", FIELD(CHOICE, metrics),
+     .commands = EVAL, FLAG_COMMON, .choices = scopes},
+    {"tolerance", "PERCENT", "how near two joints must be to match (default 5)",
+     FIELD(NUMBER, tolerance), .commands = EVAL, FLAG_COMMON, .least = 1e-3, .most = 100},
     {"json", NULL, "print the result as JSON", FIELD(SWITCH, json), .commands = ALL, FLAG_COMMON},
     {"quiet", NULL, "print no progress, warnings or summary", FIELD(SWITCH, quiet), .commands = ALL,
      .letter = 'q'},

@@ -34,6 +34,11 @@ static const page pages[] = {
                          "  marrow preview rigged.glb -o look.gif\n"
                          "  marrow preview rigged/ -o pictures/      a picture of each\n"
                          "  marrow preview rigged/ -o sheet.png      all on one sheet"},
+    [COMMAND_EVAL] = {"eval", "measure how close rigs are to artists' rigs",
+                      "--truth RIGS --predicted RIGS",
+                      "  marrow eval --truth rigs/ --predicted out/\n"
+                      "  marrow eval --truth fox.fbx --predicted fox_rigged.glb\n\n"
+                      "Files are paired by name. Exits with 1 if any pair cannot be scored."},
     [COMMAND_DOCTOR] = {"doctor", "check that this installation works", "[--engine NAME]",
                         "  marrow doctor\n\nExits with 1 when something blocks the engine."},
     [COMMAND_DATASET] = {"dataset", "make training data of rigged models", "RIGS -o OUTPUT",

@@ -21,6 +21,8 @@ static marrow_status run_command(marrow_session *session)
     }
     if (request->command == COMMAND_DOCTOR)
         return marrow_run_doctor(session);
+    if (request->command == COMMAND_EVAL)
+        return marrow_run_eval(session);
     if (request->command == COMMAND_DATASET)
         return marrow_run_dataset(session);
     MARROW_TRY(marrow_request_check_engines(request, &session->error));

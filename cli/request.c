@@ -2,6 +2,7 @@
 #include "flags.h"
 
 #include "core/text.h"
+#include "quality/compare.h"
 
 #include <limits.h>
 #include <math.h>
@@ -275,6 +276,11 @@ static marrow_status settle_paths(parser *p)
     if (request->command == COMMAND_DATASET && (!request->input || !request->output))
         return fail_usage(p->error,
                           "`dataset` needs rigs and an output: marrow dataset rigs/ -o data/");
+    if (request->command == COMMAND_EVAL)
+        return request->input || !request->truth || !request->predicted
+                   ? fail_usage(p->error, "`eval` takes two files or two folders, each after its "
+                                          "flag: marrow eval --truth rigs/ --predicted out/")
+                   : MARROW_OK;
     if (request->command == COMMAND_MERGE && (!request->source || !request->input))
         return fail_usage(p->error, "`merge` needs --source RIGGED and --target MODEL");
     if (!request->input)
@@ -335,6 +341,7 @@ static marrow_request default_request(const char *program)
         .temperature = rig.temperature,
         .top_p = rig.top_p,
         .candidates = rig.candidates,
+        .tolerance = MARROW_JOINT_TOLERANCE,
         .timeout = 1800,
         .hold_out = 7,
     };

@@ -13,6 +13,7 @@ typedef enum marrow_command {
     COMMAND_PREVIEW,
     COMMAND_DOCTOR,
     COMMAND_DATASET,
+    COMMAND_EVAL,
     COMMAND_NONE
 } marrow_command;
 
@@ -53,6 +54,10 @@ typedef struct marrow_request {
     int max_bones, top_k, candidates;
     double detail, temperature, top_p, repetition_penalty;
     bool sample, no_sample, save_candidates;
+
+    const char *truth, *predicted;
+    int metrics; /* A marrow_compare_scope. */
+    double tolerance;
 
     int threads, jobs, timeout;
 

@@ -26,7 +26,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: creatures FOLDER [SEED]\n");
         return 2;
     }
-    for (int kind = 0; kind < MARROW_CREATURE_KIND_COUNT; kind++) {
+    for (int kind = 0; kind < MARROW_CREATURE_EXAMPLE_COUNT; kind++) {
         marrow_arena arena = {0};
         marrow_error error;
         marrow_status status =

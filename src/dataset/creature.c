@@ -12,22 +12,29 @@ typedef struct warp {
     float floor;
 } warp;
 
+static const struct {
+    const char *name;
+    marrow_body_plan plan;
+    void (*sculpt)(marrow_sculpture *s);
+} RECIPES[MARROW_CREATURE_KIND_COUNT] = {
+    [MARROW_CREATURE_PERSON] = {"person", MARROW_BODY_BIPED, marrow_sculpt_person},
+    [MARROW_CREATURE_FOX] = {"fox", MARROW_BODY_QUADRUPED, marrow_sculpt_fox},
+    [MARROW_CREATURE_DRAGON] = {"dragon", MARROW_BODY_DRAGON, marrow_sculpt_dragon},
+    [MARROW_CREATURE_BEETLE] = {"beetle", MARROW_BODY_INSECT, marrow_sculpt_beetle},
+    [MARROW_CREATURE_BIRD] = {"bird", MARROW_BODY_BIRD, marrow_sculpt_bird},
+    [MARROW_CREATURE_FISH] = {"fish", MARROW_BODY_FISH, marrow_sculpt_fish},
+    [MARROW_CREATURE_SNAKE] = {"snake", MARROW_BODY_SERPENT, marrow_sculpt_snake},
+    [MARROW_CREATURE_MACHINE] = {"machine", MARROW_BODY_MECH, marrow_sculpt_machine},
+};
+
 const char *marrow_creature_name(marrow_creature_kind kind)
 {
-    static const char names[][8] = {"person", "fox", "dragon", "beetle"};
-    return names[kind];
+    return RECIPES[kind].name;
 }
 
-static void follow_recipe(marrow_creature_kind kind, marrow_sculpture *s)
+marrow_body_plan marrow_creature_plan(marrow_creature_kind kind)
 {
-    if (kind == MARROW_CREATURE_PERSON)
-        marrow_sculpt_person(s);
-    else if (kind == MARROW_CREATURE_FOX)
-        marrow_sculpt_fox(s);
-    else if (kind == MARROW_CREATURE_DRAGON)
-        marrow_sculpt_dragon(s);
-    else
-        marrow_sculpt_beetle(s);
+    return RECIPES[kind].plan;
 }
 
 static warp choose_warp(marrow_sculpture *s, const marrow_surface *surface)
@@ -118,7 +125,7 @@ static marrow_status generate(marrow_arena *scratch, marrow_arena *arena, marrow
     MARROW_ALLOCATE(scratch, s, 1);
     s->random.state = marrow_scramble(seed) + kind;
     s->variation = seed ? 1 : 0;
-    follow_recipe(kind, s);
+    RECIPES[kind].sculpt(s);
 
     marrow_surface surface = {.arena = scratch};
     MARROW_TRY(marrow_surface_add_body(&surface, s));

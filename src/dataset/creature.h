@@ -2,6 +2,7 @@
 #ifndef MARROW_DATASET_CREATURE_H
 #define MARROW_DATASET_CREATURE_H
 
+#include "anatomy/roles.h"
 #include "rig/rig.h"
 
 typedef enum marrow_creature_kind {
@@ -9,7 +10,12 @@ typedef enum marrow_creature_kind {
     MARROW_CREATURE_FOX,
     MARROW_CREATURE_DRAGON, /* Four legs, and wings that are open sheets with no thickness. */
     MARROW_CREATURE_BEETLE,
-    MARROW_CREATURE_KIND_COUNT
+    MARROW_CREATURE_BIRD,
+    MARROW_CREATURE_FISH,
+    MARROW_CREATURE_SNAKE,
+    MARROW_CREATURE_MACHINE,
+    MARROW_CREATURE_KIND_COUNT,
+    MARROW_CREATURE_EXAMPLE_COUNT = MARROW_CREATURE_BIRD /* Those before it are in examples/. */
 } marrow_creature_kind;
 
 /* In metres, Y up and facing +Z, standing on y = 0 and symmetric about x = 0. The body is one
@@ -22,8 +28,9 @@ typedef struct marrow_creature {
     vec3 *colours;  /* Per vertex, linear RGB. */
 } marrow_creature;
 
-/* "person", "fox", "dragon" or "beetle". */
+/* Such as "fox". */
 const char *marrow_creature_name(marrow_creature_kind kind);
+marrow_body_plan marrow_creature_plan(marrow_creature_kind kind);
 
 /* Seed 0 is the model as designed; any other varies its proportions. Fails only for lack of memory.
  */

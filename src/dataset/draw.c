@@ -5,7 +5,7 @@
 #include "dataset/augment.h"
 #include "dataset/creature.h"
 
-#define CREATURE_CHANCE 0.05f
+#define CREATURE_CHANCE 0.07f
 #define UNTOUCHED_CHANCE 0.05f
 #define GRAFT_CHANCE 0.35f
 #define PROPORTION_CHANCE 0.8f
@@ -167,15 +167,10 @@ static marrow_status augment(marrow_arena *arena, const marrow_deck *deck, marro
 static marrow_status make_creature(marrow_arena *arena, marrow_random *random,
                                    marrow_specimen *specimen)
 {
-    static const marrow_body_plan PLANS[MARROW_CREATURE_KIND_COUNT] = {
-        [MARROW_CREATURE_PERSON] = MARROW_BODY_BIPED,
-        [MARROW_CREATURE_FOX] = MARROW_BODY_QUADRUPED,
-        [MARROW_CREATURE_DRAGON] = MARROW_BODY_DRAGON,
-        [MARROW_CREATURE_BEETLE] = MARROW_BODY_INSECT};
     marrow_creature_kind kind = marrow_random_index(random, MARROW_CREATURE_KIND_COUNT);
     marrow_creature creature;
     MARROW_TRY(marrow_creature_generate(arena, kind, marrow_random_next(random), &creature));
-    return marrow_specimen_create(arena, &creature.rig, MARROW_SPECIMEN_STANCE, PLANS[kind], specimen, NULL);
+    return marrow_specimen_create(arena, &creature.rig, MARROW_SPECIMEN_STANCE, marrow_creature_plan(kind), specimen, NULL);
 }
 
 static marrow_status draw_held_out(marrow_arena *arena, const marrow_deck *deck,

@@ -107,5 +107,9 @@ void marrow_sculpt_person(marrow_sculpture *s);
 void marrow_sculpt_fox(marrow_sculpture *s);
 void marrow_sculpt_dragon(marrow_sculpture *s);
 void marrow_sculpt_beetle(marrow_sculpture *s);
+void marrow_sculpt_bird(marrow_sculpture *s);
+void marrow_sculpt_fish(marrow_sculpture *s);
+void marrow_sculpt_snake(marrow_sculpture *s);
+void marrow_sculpt_machine(marrow_sculpture *s);
 
 #endif

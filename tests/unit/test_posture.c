@@ -13,14 +13,14 @@
 
 typedef struct cast {
     marrow_arena arena;
-    marrow_subject subjects[MARROW_CREATURE_KIND_COUNT];
+    marrow_subject subjects[MARROW_CREATURE_EXAMPLE_COUNT];
 } cast;
 
 static int make_cast(void **state)
 {
     static cast c;
     *state = &c;
-    for (int kind = 0; kind < MARROW_CREATURE_KIND_COUNT; kind++) {
+    for (int kind = 0; kind < MARROW_CREATURE_EXAMPLE_COUNT; kind++) {
         marrow_creature creature;
         if (marrow_creature_generate(&c.arena, kind, 0, &creature) ||
             marrow_subject_create(&c.arena, &creature.rig, NULL, QUAT_IDENTITY, &c.subjects[kind]))
@@ -67,7 +67,7 @@ static vec3 bulge(const marrow_skeleton *s, const char *first, const char *middl
 static void limbs_are_told_apart_by_geometry(void **state)
 {
     const int legs[] = {2, 4, 4, 6}, arms[] = {2, 0, 0, 0};
-    for (int kind = 0; kind < MARROW_CREATURE_KIND_COUNT; kind++) {
+    for (int kind = 0; kind < MARROW_CREATURE_EXAMPLE_COUNT; kind++) {
         const marrow_chains *chains = &((cast *)*state)->subjects[kind].chains;
         int arm_count = 0;
         for (int i = 0; i < chains->count; i++)
@@ -92,7 +92,7 @@ static void knees_point_forward_and_elbows_back(void **state)
 
 static void a_crouch_is_mirrored_and_stays_on_the_floor(void **state)
 {
-    for (int kind = 0; kind < MARROW_CREATURE_KIND_COUNT; kind++) {
+    for (int kind = 0; kind < MARROW_CREATURE_EXAMPLE_COUNT; kind++) {
         const marrow_subject *subject = posed(state, kind, MARROW_POSTURE_CROUCH);
         const vec3 *at = subject->skeleton.positions;
         for (int j = 0; j < subject->skeleton.joint_count; j++) {
@@ -122,7 +122,7 @@ static void limbs_swing_by_turns(void **state)
 
 static void the_walk_has_no_jump_even_where_it_loops(void **state)
 {
-    for (int kind = 0; kind < MARROW_CREATURE_KIND_COUNT; kind++) {
+    for (int kind = 0; kind < MARROW_CREATURE_EXAMPLE_COUNT; kind++) {
         vec3 before[128] = {0};
         for (int step = 0; step <= 64; step++) {
             const marrow_skeleton *s =

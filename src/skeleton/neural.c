@@ -2,6 +2,7 @@
 
 #include "models/models.h"
 #include "skeleton/spanning.h"
+#include "skeleton/template.h"
 
 marrow_status marrow_neural_read(marrow_context *context, marrow_arena *arena,
                                  const char *const *models, const marrow_shape *shape,
@@ -17,7 +18,9 @@ marrow_status marrow_neural_read(marrow_context *context, marrow_arena *arena,
 marrow_status marrow_neural_decode(const marrow_decoding *decoding, marrow_decoder decoder,
                                    marrow_proposal *proposal)
 {
-    if (decoder == MARROW_DECODER_AUTO || decoder == MARROW_DECODER_TREE)
+    if (decoder == MARROW_DECODER_AUTO || decoder == MARROW_DECODER_TEMPLATE)
+        return marrow_propose_template(decoding, proposal);
+    if (decoder == MARROW_DECODER_TREE)
         return marrow_propose_spanning(decoding, proposal);
     return marrow_fail(decoding->error, MARROW_UNSUPPORTED,
                        "this version has no such decoder; use auto");

@@ -7,7 +7,10 @@
 #define LEAST_SHARE 0.001f
 #define MOST_SHIFTS 12
 
-enum { BALLOTS = 2 * MARROW_POINTS, SEEDS = BALLOTS / 3 };
+enum {
+    BALLOTS = 2 * MARROW_POINTS,
+    SEEDS = BALLOTS / 3
+};
 
 typedef struct ballot {
     vec3 position;

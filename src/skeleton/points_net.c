@@ -73,7 +73,8 @@ static marrow_tensor *convolve(marrow_nn *nn, marrow_tensor *x, const marrow_poi
             marrow_nn_pool_neighbours(nn, sent, (const int *)points->neighbours, MARROW_POINTS,
                                       MARROW_POINT_NEIGHBOURS, MARROW_POOL_MAX);
         marrow_tensor *both = marrow_nn_join_columns(nn, own, marrow_nn_subtract(nn, heard, sent));
-        marrow_tensor *mixed = marrow_nn_relu(nn, marrow_nn_linear(nn, both, "%s.%d.mix", stack, i));
+        marrow_tensor *mixed =
+            marrow_nn_relu(nn, marrow_nn_linear(nn, both, "%s.%d.mix", stack, i));
         x = marrow_nn_add(nn, x, marrow_nn_linear(nn, mixed, "%s.%d.out", stack, i));
         x = marrow_nn_rewind(nn, mark, x);
     }
@@ -137,7 +138,8 @@ static marrow_status read_odds(marrow_nn *nn, const marrow_tensor *x, const char
                                float *odds, marrow_error *error)
 {
     marrow_tensor *logits = marrow_nn_linear(nn, x, "%s", head);
-    return marrow_nn_read(nn, marrow_nn_softmax(nn, logits), marrow_nn_rows(x), columns, odds, error);
+    return marrow_nn_read(nn, marrow_nn_softmax(nn, logits), marrow_nn_rows(x), columns, odds,
+                          error);
 }
 
 static marrow_status read_points(marrow_nn *nn, const marrow_points *points, features f, buffers *b,

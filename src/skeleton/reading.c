@@ -29,7 +29,8 @@ static marrow_vote join_mirrored_votes(marrow_vote vote, marrow_vote image)
         (vote.doubt + image.doubt) / 2};
 }
 
-static marrow_slot_reading join_mirrored_slots(marrow_slot_reading slot, const marrow_slot_reading *image)
+static marrow_slot_reading join_mirrored_slots(marrow_slot_reading slot,
+                                               const marrow_slot_reading *image)
 {
     slot.vote = join_mirrored_votes(slot.vote, image->vote);
     average(&slot.presence, &image->presence, 1);
@@ -42,14 +43,16 @@ static void join_mirrored(marrow_point_outputs *outputs, const marrow_point_outp
 {
     for (int p = 0; p < MARROW_POINTS; p++) {
         for (int kind = 0; kind < MARROW_VOTE_KINDS; kind++)
-            outputs->votes[p][kind] = join_mirrored_votes(outputs->votes[p][kind], image->votes[p][kind]);
+            outputs->votes[p][kind] =
+                join_mirrored_votes(outputs->votes[p][kind], image->votes[p][kind]);
         average(outputs->parts[p], image->parts[p], MARROW_PART_COUNT);
         for (int side = 0; side < MARROW_SIDE_COUNT; side++)
             average(&outputs->sides[p][side], &image->sides[p][marrow_side_mirror(side)], 1);
     }
     average(outputs->plans, image->plans, MARROW_BODY_COUNT);
     for (int s = 0; s < MARROW_SLOTS; s++)
-        outputs->slots[s] = join_mirrored_slots(outputs->slots[s], &image->slots[marrow_slot_twin(s)]);
+        outputs->slots[s] =
+            join_mirrored_slots(outputs->slots[s], &image->slots[marrow_slot_twin(s)]);
 }
 
 /* A sword or a parting spoils a surface's symmetry, but not its skeleton's. */

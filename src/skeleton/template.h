@@ -1,0 +1,15 @@
+/* A whole skeleton from the template of the shape's body plan, with its joints placed by role. */
+#ifndef MARROW_SKELETON_TEMPLATE_H
+#define MARROW_SKELETON_TEMPLATE_H
+
+#include "skeleton/decoding.h"
+
+/* The sampler chooses the plan, the optional parts, the length of each chain, and where within its
+ * doubt a joint lies. */
+marrow_status marrow_propose_template(const marrow_decoding *decoding, marrow_proposal *proposal);
+
+/* How far the network expects the template's joints to miss, on average. It is high for a body
+ * that fits no template. */
+float marrow_template_doubt(const marrow_reading *reading);
+
+#endif

@@ -1,0 +1,52 @@
+/* What the steps of the template decoder share. */
+#ifndef MARROW_SKELETON_TEMPLATE_BUILDER_H
+#define MARROW_SKELETON_TEMPLATE_BUILDER_H
+
+#include "skeleton/body.h"
+#include "skeleton/template.h"
+
+typedef struct marrow_builder {
+    marrow_arena *arena;
+    const marrow_shape *shape;
+    const marrow_reading *reading;
+    marrow_sampler *sampler;
+    marrow_proposal *proposal;
+    marrow_body_plan plan;
+    float detail;    /* From -1 to 1. */
+    int chest, head; /* Joints. The hips are joint 0, and stand in for either if it is missing. */
+} marrow_builder;
+
+/* Joints one after another. */
+typedef struct marrow_strand {
+    vec3 positions[MARROW_LONGEST_CHAIN + 1]; /* One more than `count`: where the last one aims. */
+    marrow_role roles[MARROW_LONGEST_CHAIN];
+    int count;
+    int side; /* 1, -1 or 0. */
+} marrow_strand;
+
+static inline void marrow_strand_append(marrow_strand *strand, marrow_role role, vec3 position)
+{
+    strand->roles[strand->count] = role;
+    strand->positions[strand->count++] = position;
+}
+
+/* Adds the joints, still without names. `parent` is -1 for the first strand. */
+marrow_status marrow_builder_add(marrow_builder *b, int parent, const marrow_strand *strand);
+
+/* Whether to have an optional part, given the logit of an artist's having it. */
+bool marrow_builder_wants(marrow_builder *b, float logit);
+
+/* How many joints a chain of this `length` gets, where an artist would use about `usual`, give or
+ * take the factor exp(`spread`). */
+int marrow_builder_count(marrow_builder *b, float usual, float spread, float length);
+
+/* The joint whose bone is nearest to a point, among those of the middle and of this side. */
+int marrow_builder_nearest(const marrow_builder *b, vec3 point, int side, float *distance);
+
+/* Chains for those limbs of the curve skeleton that have no bone yet and should. */
+marrow_status marrow_builder_add_missed_limbs(marrow_builder *b, const marrow_body *body);
+
+/* Numbers the limbs of each kind from the front, and names every joint. */
+marrow_status marrow_builder_name(marrow_builder *b);
+
+#endif

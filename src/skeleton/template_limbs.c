@@ -1,0 +1,199 @@
+/* Limbs that no slot holds: an insect's legs, tentacles, a second pair of arms. The curve skeleton
+ * finds them, and the points on each say what it is and whether it moves. */
+#include "core/tune.h"
+#include "skeleton/template_builder.h"
+
+#define LAST (MARROW_CURVE_POINTS - 1)
+#define MOST_JOINTS 400 /* Leaves room for both sides within the limit on joints. */
+
+/* What the points on a limb make of it. */
+typedef struct opinion {
+    float parts[MARROW_PART_COUNT]; /* They sum to 1. */
+    float own;                      /* The share that a joint on the limb moves. */
+    float bone_length;
+    vec3 root;
+} opinion;
+
+/* The role of a chain in each part, or MARROW_ROLE_ROOT if that part has no chains. */
+static marrow_role chain_role(marrow_part part)
+{
+    switch (part) {
+    case MARROW_PART_OTHER:
+        return MARROW_ROLE_OTHER;
+    case MARROW_PART_EAR:
+        return MARROW_ROLE_EAR;
+    case MARROW_PART_HORN:
+        return MARROW_ROLE_HORN;
+    case MARROW_PART_TRUNK:
+        return MARROW_ROLE_TRUNK;
+    case MARROW_PART_UPPER_ARM:
+    case MARROW_PART_FOREARM:
+    case MARROW_PART_HAND:
+        return MARROW_ROLE_UPPER_ARM;
+    case MARROW_PART_THIGH:
+    case MARROW_PART_SHIN:
+    case MARROW_PART_FOOT:
+        return MARROW_ROLE_THIGH;
+    case MARROW_PART_WING:
+        return MARROW_ROLE_WING;
+    case MARROW_PART_FIN:
+        return MARROW_ROLE_FIN;
+    case MARROW_PART_TAIL:
+        return MARROW_ROLE_TAIL;
+    case MARROW_PART_TENTACLE:
+        return MARROW_ROLE_TENTACLE;
+    case MARROW_PART_MACHINE:
+        return MARROW_ROLE_MACHINE;
+    default:
+        return MARROW_ROLE_ROOT;
+    }
+}
+
+static float distance_to(const marrow_curve *curve, vec3 point, float *place)
+{
+    *place = marrow_curve_nearest(curve, point, 0, 1);
+    return vec3_distance(marrow_curve_point(curve, *place), point);
+}
+
+static opinion ask_points(const marrow_reading *reading, const marrow_limb *limb)
+{
+    const marrow_curve *curve = &limb->curve;
+    opinion said = {.root = vec3_scale(curve->points[0], 0.01f)};
+    float count = 0.01f, root_count = 0.01f, reach = limb->width + 0.015f;
+    for (int p = 0; p < MARROW_POINTS; p++) {
+        float place, head_place;
+        if (distance_to(curve, reading->points->centres[p], &place) > reach || place == 0)
+            continue;
+        const marrow_vote *votes = reading->votes[p];
+        if (place < T(root_zone, 0.25f)) {
+            said.root = vec3_add(said.root, votes[MARROW_VOTE_HEAD].position);
+            root_count++;
+            continue;
+        }
+        for (int part = 0; part < MARROW_PART_COUNT; part++)
+            said.parts[part] += reading->part_odds[p * MARROW_PART_COUNT + part];
+        said.own +=
+            distance_to(curve, votes[MARROW_VOTE_HEAD].position, &head_place) < reach ? 1.0f : 0.0f;
+        said.bone_length +=
+            vec3_distance(votes[MARROW_VOTE_HEAD].position, votes[MARROW_VOTE_PARENT].position);
+        count++;
+    }
+    for (int part = 0; part < MARROW_PART_COUNT; part++)
+        said.parts[part] /= count;
+    said.own /= count;
+    said.bone_length /= count;
+    said.root = vec3_scale(said.root, 1 / root_count);
+    return said;
+}
+
+/* Also gives the odds that it is any kind of chain. */
+static marrow_role likeliest_role(const opinion *said, float *odds)
+{
+    float totals[MARROW_ROLE_COUNT] = {0};
+    marrow_role best = MARROW_ROLE_OTHER;
+    *odds = 0;
+    for (int part = 0; part < MARROW_PART_COUNT; part++) {
+        marrow_role role = chain_role((marrow_part)part);
+        if (role == MARROW_ROLE_ROOT)
+            continue;
+        *odds += said->parts[part];
+        totals[role] += said->parts[part];
+        best = totals[role] > totals[best] ? role : best;
+    }
+    return best;
+}
+
+static bool has_bones(const marrow_builder *b, const marrow_limb *limb)
+{
+    int covered = 0;
+    for (int i = LAST / 4; i <= LAST; i++) {
+        float distance;
+        marrow_builder_nearest(b, limb->curve.points[i], limb->curve.points[i].x < 0 ? -1 : 1,
+                               &distance);
+        covered += distance < limb->width * T(cover_width, 1.0f) + T(cover, 0.02f);
+    }
+    return (float)covered > T(cover_share, 0.3f) * LAST;
+}
+
+/* From the joint that the points near its socket vote for, if that lies behind the socket. */
+static marrow_curve root_in_body(const marrow_builder *b, const marrow_curve *curve, vec3 root)
+{
+    vec3 back = vec3_sub(root, curve->points[0]), points[MARROW_CURVE_POINTS + 1];
+    if (vec3_dot(back, vec3_sub(curve->points[LAST / 4], curve->points[0])) >= 0)
+        return *curve;
+    points[0] = vec3_add_scaled(curve->points[0], back,
+                                float_min(1, T(root_most, 0.05f) / vec3_length(back)));
+    for (int i = 0; i <= LAST; i++)
+        points[i + 1] = curve->points[i];
+    return marrow_curve_through(&b->shape->volume, points, MARROW_CURVE_POINTS + 1);
+}
+
+/* Arms and legs go through their roles, with a hock only if there are four joints or more. */
+static marrow_role role_at(marrow_role first, int index, int count)
+{
+    if (first != MARROW_ROLE_UPPER_ARM && first != MARROW_ROLE_THIGH)
+        return first;
+    return (marrow_role)(first + int_min(index + (count == 3 && index == 2), 4));
+}
+
+static marrow_strand divide(marrow_builder *b, const marrow_curve *curve, marrow_role role,
+                            const opinion *said)
+{
+    float usual =
+        curve->length / float_max(said->bone_length, T(least_bone, 0.06f)) * T(extra_factor, 1.0f);
+    if (role == MARROW_ROLE_UPPER_ARM || role == MARROW_ROLE_THIGH)
+        usual = float_clamp(usual, float_min(3, curve->length / 0.06f), T(most_links, 4.0f));
+    int count = int_min(marrow_builder_count(b, float_max(usual, 1), 0.3f, curve->length),
+                        MARROW_MOST_BENDS);
+    float places[MARROW_LONGEST_CHAIN + 1];
+    for (int i = 0; i <= count; i++)
+        places[i] = (float)i / (float)count;
+    marrow_curve_find_bends(curve, 0, 1, places + 1, count - 1);
+    marrow_strand strand = {0};
+    for (int i = 0; i < count; i++)
+        marrow_strand_append(&strand, role_at(role, i, count),
+                             marrow_curve_point(curve, places[i]));
+    strand.positions[count] = curve->points[LAST];
+    return strand;
+}
+
+static marrow_status add_if_missed(marrow_builder *b, const marrow_limb *limb)
+{
+    if (b->proposal->joint_count > MOST_JOINTS || has_bones(b, limb))
+        return MARROW_OK;
+    opinion said = ask_points(b->reading, limb);
+    float odds, distance;
+    marrow_role role = likeliest_role(&said, &odds);
+    odds = float_clamp(float_lerp(odds, said.own, T(own_trust, 0.5f)), 0.01f, 0.99f);
+    float logit =
+        logf(odds / (1 - odds)) + (limb->parent < 0 ? T(extra_bias, 0.0f) : T(branch_bias, -1.0f));
+    if (!marrow_builder_wants(b, logit))
+        return MARROW_OK;
+
+    marrow_curve curve = root_in_body(b, &limb->curve, said.root);
+    int parent =
+        marrow_builder_nearest(b, curve.points[0], limb->parent < 0 ? 0 : limb->side, &distance);
+    if (b->proposal->joints[parent].side)
+        role = role == MARROW_ROLE_WING ? MARROW_ROLE_WING_FINGER : MARROW_ROLE_OTHER;
+    else if (!limb->side && (role == MARROW_ROLE_UPPER_ARM || role == MARROW_ROLE_THIGH))
+        role = MARROW_ROLE_OTHER;
+    marrow_strand strand = divide(b, &curve, role, &said);
+    strand.side = limb->side;
+    return marrow_builder_add(b, parent, &strand);
+}
+
+marrow_status marrow_builder_add_missed_limbs(marrow_builder *b, const marrow_body *body)
+{
+    for (int l = 0; l < body->limb_count; l++) {
+        marrow_limb limb = body->limbs[l];
+        if (limb.side >= 0 || !b->proposal->mirrored)
+            MARROW_TRY(add_if_missed(b, &limb));
+        if (limb.side > 0 && body->mirrored && !b->proposal->mirrored) {
+            for (int i = 0; i <= LAST; i++)
+                limb.curve.points[i].x *= -1;
+            limb.side = -1;
+            MARROW_TRY(add_if_missed(b, &limb));
+        }
+    }
+    return MARROW_OK;
+}

@@ -27,21 +27,24 @@ static marrow_status parse_manifest(gatherer *g, const char *path)
     const char *text = (const char *)bytes.data;
     text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     text = marrow_string(arena, "{\"rows\":%s}", text);
-    MARROW_TRY(marrow_json_parse((marrow_bytes){(const uint8_t *)text, strlen(text)}, &root, error));
+    MARROW_TRY(
+        marrow_json_parse((marrow_bytes){(const uint8_t *)text, strlen(text)}, &root, error));
     bool sound = json_object_is_type(marrow_json_get(root, "rows"), json_type_array);
     for (int i = 0; sound && i < marrow_json_count(root, "rows"); i++) {
         json_object *row = marrow_json_item(root, "rows", i);
         const char *file = marrow_json_string(row, "file", NULL);
         sound = file != NULL;
         if (sound)
-            file = marrow_os_real_path(arena, marrow_path_join(arena, marrow_path_parent(arena, path), file));
+            file = marrow_os_real_path(
+                arena, marrow_path_join(arena, marrow_path_parent(arena, path), file));
         if (file)
             marrow_result_set(g->rows, file, json_object_get(row));
     }
     json_object_put(root);
     return sound ? MARROW_OK
                  : marrow_fail(error, MARROW_BAD_INPUT,
-                               "it is not a list of objects that each name a \"file\"; correct it, or move it away");
+                               "it is not a list of objects that each name a \"file\"; correct it, "
+                               "or move it away");
 }
 
 /* It lies in the folder of rigs, or in the one above. */
@@ -58,7 +61,9 @@ static marrow_status read_manifest(gatherer *g, const char *folder)
 
 static marrow_stance settle_stance(const marrow_request *request, marrow_axis file_forward)
 {
-    marrow_stance stance = {(marrow_axis)request->up, (marrow_axis)request->forward, file_forward};
+    marrow_stance stance = {.up = (marrow_axis)request->up,
+                            .forward = (marrow_axis)request->forward,
+                            .file_forward = file_forward};
     vec3 forward = quat_rotate(quat_inverse(marrow_stated_frame(stance)), VEC3(0, 0, 1));
     /* A stated forward is never second-guessed. */
     for (marrow_axis axis = MARROW_AXIS_POSITIVE_X; axis <= MARROW_AXIS_NEGATIVE_Z; axis++) {
@@ -78,7 +83,9 @@ static marrow_status read_specimen(marrow_session *session, const char *path, ma
     if (status == MARROW_OK)
         status = marrow_asset_flatten(&scratch, asset, &rig, &session->error);
     if (status == MARROW_OK)
-        status = marrow_specimen_create(&session->arena, &rig, settle_stance(&session->request, marrow_asset_forward(asset)), plan, specimen, &session->error);
+        status = marrow_specimen_create(
+            &session->arena, &rig, settle_stance(&session->request, marrow_asset_forward(asset)),
+            plan, specimen, &session->error);
     marrow_asset_free(asset);
     marrow_arena_release(&scratch);
     return marrow_error_finish(&session->error, status, path);
@@ -98,11 +105,15 @@ static marrow_status add_rig(gatherer *g, const char *path, const char *name)
     marrow_body_plan plan = plan_name ? marrow_body_plan_parse(plan_name) : MARROW_BODY_UNKNOWN;
     if (plan_name && plan == MARROW_BODY_UNKNOWN)
         return marrow_fail(&session->error, MARROW_BAD_INPUT,
-                           "%s: the manifest calls it a '%s'; use biped, quadruped, bird, insect, fish, serpent, dragon, mech or other", path, plan_name);
-    const char *stem = marrow_path_without_suffix(arena, name), *folder = marrow_path_parent(arena, name);
+                           "%s: the manifest calls it a '%s'; use biped, quadruped, bird, insect, "
+                           "fish, serpent, dragon, mech or other",
+                           path, plan_name);
+    const char *stem = marrow_path_without_suffix(arena, name),
+               *folder = marrow_path_parent(arena, name);
     marrow_packed_rig rig = {
         .name = stem,
-        .collection = marrow_string(arena, "%s", marrow_json_string(row, "pack", strcmp(folder, ".") == 0 ? stem : folder)),
+        .collection = marrow_string(
+            arena, "%s", marrow_json_string(row, "pack", strcmp(folder, ".") == 0 ? stem : folder)),
         .author = marrow_string(arena, "%s", marrow_json_string(row, "author", "")),
         .licence = marrow_string(arena, "%s", marrow_json_string(row, "licence", ""))};
     MARROW_TRY(read_specimen(session, path, plan, &rig.specimen));
@@ -143,10 +154,13 @@ static marrow_status gather(gatherer *g)
     marrow_result_set_integer(session->result, "other_splits", g->other_splits);
     if (g->other_splits && !g->pack->count)
         return marrow_fail(&session->error, MARROW_BAD_INPUT,
-                           "%s: the manifest keeps all of it from training; give rigs whose \"split\" is \"train\"", input);
+                           "%s: the manifest keeps all of it from training; give rigs whose "
+                           "\"split\" is \"train\"",
+                           input);
     if (!g->pack->count)
         return marrow_fail(&session->error, MARROW_BAD_INPUT,
-                           "%s: holds no model with a skeleton and weights; give rigged files", input);
+                           "%s: holds no model with a skeleton and weights; give rigged files",
+                           input);
     return MARROW_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "asset/asset.h"
 #include "pipeline/stage.h"
+#include "skeleton/facing.h"
 
 marrow_status marrow_stance_of(const marrow_asset *asset, marrow_axis up, marrow_axis forward,
                                marrow_stance *stance, marrow_error *error)
@@ -20,13 +21,13 @@ marrow_status marrow_settle_frame(marrow_context *context, const marrow_asset *a
                                   const marrow_mesh *mesh, marrow_axis up, marrow_axis forward,
                                   quat *upright, marrow_error *error)
 {
-    (void)context;
     marrow_stance stance;
     MARROW_TRY(marrow_stance_of(asset, up, forward, &stance, error));
+    stance.judge = marrow_facing_judge(context, NULL);
     marrow_arena scratch = {0};
     marrow_shape shape;
     marrow_status status =
-        marrow_shape_prepare_surface(&scratch, mesh, stance, MARROW_DEFAULT_FACES, &shape, NULL);
+        marrow_shape_prepare_surface(&scratch, mesh, stance, MARROW_DEFAULT_FACES, &shape, error);
     marrow_arena_release(&scratch);
     /* With no surface to judge by, the stated axes stand. */
     *upright = status == MARROW_OK ? shape.from_world.rotation : marrow_stated_frame(stance);

@@ -22,8 +22,12 @@ static quat to_upright(vec3 up, vec3 forward)
     return quat_inverse(quat_from_axes(vec3_cross(up, forward), up, forward));
 }
 
-/* The level direction in which the surface spreads most. A mirror plane lies along or across it. */
-static vec3 principal_direction(const marrow_mesh *mesh, vec3 side, vec3 forward)
+float marrow_mirror_to_beat(float score)
+{
+    return float_max(score + CONVINCING_LEAD, CONVINCING_SCORE);
+}
+
+vec3 marrow_principal_direction(const marrow_mesh *mesh, vec3 side, vec3 forward)
 {
     double area = 0, x = 0, z = 0, xx = 0, xz = 0, zz = 0;
     for (int t = 0; t < mesh->triangle_count; t++) {
@@ -45,10 +49,10 @@ static vec3 principal_direction(const marrow_mesh *mesh, vec3 side, vec3 forward
 static vec3 guess_forward(const marrow_bvh *bvh, const marrow_surface_point *samples, vec3 up,
                           vec3 stated)
 {
-    vec3 side = vec3_cross(up, stated), principal = principal_direction(&bvh->mesh, side, stated);
+    vec3 side = vec3_cross(up, stated),
+         principal = marrow_principal_direction(&bvh->mesh, side, stated);
     const vec3 others[3] = {stated, principal, vec3_cross(up, principal)};
-    float to_beat =
-        float_max(marrow_find_mirror(bvh, samples, side).score + CONVINCING_LEAD, CONVINCING_SCORE);
+    float to_beat = marrow_mirror_to_beat(marrow_find_mirror(bvh, samples, side).score);
     vec3 forward = stated;
     for (int i = 0; i < 3 && to_beat < 1; i++) {
         marrow_mirror mirror = marrow_find_mirror(bvh, samples, others[i]);

@@ -6,9 +6,20 @@
 
 #define MARROW_FRAME_SAMPLES 4096
 
+struct marrow_stance;
+
+/* A better judge than marrow_find_frame, from a later layer: see skeleton/facing.h. */
+typedef struct marrow_frame_judge {
+    marrow_status (*find)(const struct marrow_stance *stance, const marrow_bvh *bvh,
+                          const marrow_surface_point *samples, quat *upright, marrow_error *error);
+    marrow_context *context;
+    const char *const *models;
+} marrow_frame_judge;
+
 typedef struct marrow_stance {
     marrow_axis up, forward;  /* The user's word, or MARROW_AXIS_AUTO. Never on one line. */
     marrow_axis file_forward; /* By the format's convention, with +Y up. */
+    marrow_frame_judge judge; /* All zero for none. */
 } marrow_stance;
 
 vec3 marrow_axis_direction(marrow_axis axis);
@@ -20,5 +31,12 @@ quat marrow_stated_frame(marrow_stance stance);
  * MARROW_FRAME_SAMPLES. */
 quat marrow_find_frame(const marrow_bvh *bvh, const marrow_surface_point *samples,
                        marrow_stance stance);
+
+/* The direction in which the surface spreads most, in the plane of two perpendicular unit vectors.
+ * A mirror plane lies along or across it. */
+vec3 marrow_principal_direction(const marrow_mesh *mesh, vec3 side, vec3 forward);
+
+/* The score at which another mirror plane is more convincing than one with this score. */
+float marrow_mirror_to_beat(float score);
 
 #endif

@@ -136,10 +136,15 @@ static marrow_status move(marrow_arena *arena, similarity change, marrow_shape *
     return marrow_sample_surface(arena, &shape->bvh, MARROW_FRAME_SAMPLES, &shape->samples);
 }
 
-static marrow_status turn_upright(marrow_arena *arena, marrow_stance stance, marrow_shape *shape)
+static marrow_status turn_upright(marrow_arena *arena, marrow_stance stance, marrow_shape *shape,
+                                  marrow_error *error)
 {
     MARROW_TRY(move(arena, SIMILARITY_IDENTITY, shape));
-    quat upright = marrow_find_frame(&shape->bvh, shape->samples, stance);
+    quat upright;
+    if (stance.judge.find)
+        MARROW_TRY(stance.judge.find(&stance, &shape->bvh, shape->samples, &upright, error));
+    else
+        upright = marrow_find_frame(&shape->bvh, shape->samples, stance);
     marrow_mirror mirror = marrow_find_mirror(&shape->bvh, shape->samples,
                                               quat_rotate(quat_inverse(upright), VEC3(1, 0, 0)));
     shape->symmetry = mirror.score;
@@ -160,7 +165,7 @@ marrow_status marrow_shape_prepare_surface(marrow_arena *arena, const marrow_mes
     *shape = (marrow_shape){0};
     MARROW_TRY(weld_to_unit_size(arena, mesh, shape, error));
     MARROW_TRY(make_working_copy(arena, triangle_limit, shape));
-    return turn_upright(arena, stance, shape);
+    return turn_upright(arena, stance, shape, error);
 }
 
 marrow_status marrow_shape_prepare_volume(marrow_arena *arena, marrow_shape *shape)

@@ -7,7 +7,12 @@
 #include "skin/loose.h"
 #include "skin/net_sites.h"
 
-enum { CANDIDATES = MARROW_SKIN_CANDIDATES, HEADS = 4, MOST_BLOCKS = 16, BATCH = 512 };
+enum {
+    CANDIDATES = MARROW_SKIN_CANDIDATES,
+    HEADS = 4,
+    MOST_BLOCKS = 16,
+    BATCH = 512
+};
 
 #define HEAT_FLOOR 0.01f
 #define ABSENT (-1e4f)

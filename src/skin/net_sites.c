@@ -1,7 +1,9 @@
 #include "skin/net_sites.h"
 
-
-enum { SITE_BUDGET = 6000, CANDIDATES = MARROW_SKIN_CANDIDATES };
+enum {
+    SITE_BUDGET = 6000,
+    CANDIDATES = MARROW_SKIN_CANDIDATES
+};
 
 /* A site stands for what is within this share of its distance from the bones, at first. */
 #define SITE_REACH 0.15f
@@ -39,9 +41,9 @@ static void add_site(const vec3 *positions, int seed, float radius, int *queue, 
         int from = queue[--count];
         for (int i = sites->starts[from]; i < sites->starts[from + 1]; i++) {
             int v = sites->neighbours[i], owner = sites->of_vertex[v];
-            float limit = owner < 0 ? radius * radius
-                                    : vec3_distance_squared(positions[v],
-                                                            positions[sites->vertices[owner]]);
+            float limit =
+                owner < 0 ? radius * radius
+                          : vec3_distance_squared(positions[v], positions[sites->vertices[owner]]);
             if (owner != site && vec3_distance_squared(positions[v], positions[seed]) < limit) {
                 sites->of_vertex[v] = site;
                 queue[count++] = v;

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OUTPUTS = 256 };
+enum {
+    MOST_OUTPUTS = 256
+};
 
 struct parity_case {
     marrow_arena arena;
@@ -77,8 +79,8 @@ void parity_output(parity_case *test, const char *name, const float *values, int
     require(test->output_count < MOST_OUTPUTS, "too many outputs");
     float *copy = allocate(test, (size_t)count, sizeof *copy);
     memcpy(copy, values, (size_t)count * sizeof *copy);
-    test->outputs[test->output_count++] = (marrow_array){
-        marrow_arena_format(&test->arena, "%s", name), MARROW_F32, 1, {count}, copy};
+    test->outputs[test->output_count++] =
+        (marrow_array){marrow_arena_format(&test->arena, "%s", name), MARROW_F32, 1, {count}, copy};
 }
 
 void parity_output_tensor(parity_case *test, const char *name, const marrow_tensor *x)

@@ -46,3 +46,11 @@ class Muon(torch.optim.Optimizer):
         momentum.lerp_(matrix.grad, 1 - MOMENTUM)
         direction = orthogonalise(matrix.grad.lerp(momentum, MOMENTUM))
         matrix.mul_(1 - rate * decay).add_(direction, alpha=-0.2 * rate * max(matrix.shape) ** 0.5)
+
+
+def muon_and_adam(model: torch.nn.Module, rate: float, decay: float) -> list[torch.optim.Optimizer]:
+    """Muon for a model's matrices, and AdamW for its vectors and single rows."""
+    matrices = [p for p in model.parameters() if p.ndim == 2 and len(p) > 1]
+    others = [p for p in model.parameters() if p.ndim != 2 or len(p) == 1]
+    adam = torch.optim.AdamW(others, rate, betas=(0.9, 0.98), weight_decay=0, fused=True)
+    return [Muon(matrices, rate, decay), adam]

@@ -6,6 +6,7 @@
 #include "skeleton/cap.h"
 #include "skeleton/geometric.h"
 #include "skeleton/neural.h"
+#include "skin/net.h"
 #include "skin/skin.h"
 
 /* Whether `auto` runs the built-in networks. It always runs a user's. */
@@ -29,7 +30,8 @@ marrow_status marrow_engine_find_skin(const marrow_stage *stage, marrow_arena *a
 {
     const marrow_rig_options *options = &stage->options;
     if (is_neural(options, options->skin_engine, "skin"))
-        return marrow_fail(stage->error, MARROW_UNSUPPORTED, "this build has no skin network");
+        return marrow_skin_predict(stage->context, arena, options->models, shape, skeleton,
+                                   options->max_influences, skin, stage->error);
     return marrow_skin_solve(stage->context, arena, shape, skeleton, options->max_influences, skin);
 }
 

@@ -4,6 +4,7 @@
 #include "pipeline/frame.h"
 #include "quality/faults.h"
 #include "quality/score.h"
+#include "skeleton/facing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -122,9 +123,10 @@ static marrow_status judge_skin(inspection *in, marrow_rig *rig)
     marrow_stance stance;
     marrow_shape shape;
     MARROW_TRY(marrow_stance_of(in->asset, MARROW_AXIS_AUTO, MARROW_AXIS_AUTO, &stance, in->error));
+    stance.judge = marrow_facing_judge(NULL, NULL);
     marrow_status shaped = marrow_shape_prepare_surface(&in->scratch, &rig->mesh, stance,
-                                                        UNSIMPLIFIED_TRIANGLES, &shape, NULL);
-    if (shaped == MARROW_OUT_OF_MEMORY)
+                                                        UNSIMPLIFIED_TRIANGLES, &shape, in->error);
+    if (shaped != MARROW_OK && shaped != MARROW_BAD_INPUT)
         return shaped;
 
     marrow_weight_faults faults;

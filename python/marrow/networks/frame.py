@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from marrow.muon import muon_and_adam
 from marrow.network import Figures, Network, Tensors
 
 REVISION = 1
@@ -86,11 +87,14 @@ class FrameNetwork(Network):
     kind = "frame"
     sources = ("frame",)
     batch_size = 16
-    learning_rate = 4e-3
-    weight_decay = 0.05
+    learning_rate = 8e-3
+    weight_decay = 0.1
 
     def build(self) -> nn.Module:
         return FrameModel()
+
+    def optimisers(self, model: nn.Module) -> list[torch.optim.Optimizer]:
+        return muon_and_adam(model, self.learning_rate, self.weight_decay)
 
     def metadata(self) -> dict[str, str]:
         return {"revision": str(REVISION)}

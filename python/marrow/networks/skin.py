@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from marrow.muon import muon_and_adam
 from marrow.network import Figures, Network, Tensors
 
 REVISION = 1
@@ -83,14 +84,17 @@ class SkinNetwork(Network):
     kind = "skin"
     sources = ("skin",)
     batch_size = 24
-    learning_rate = 4e-3
-    weight_decay = 0.05
+    learning_rate = 8e-3
+    weight_decay = 0.1
 
     def sizes(self) -> tuple[int, int]:
         return int(self.settings.get("width", 64)), int(self.settings.get("depth", 2))
 
     def build(self) -> nn.Module:
         return SkinModel(*self.sizes())
+
+    def optimisers(self, model: nn.Module) -> list[torch.optim.Optimizer]:
+        return muon_and_adam(model, self.learning_rate, self.weight_decay)
 
     def metadata(self) -> dict[str, str]:
         return {"revision": str(REVISION), "depth": str(self.sizes()[1])}

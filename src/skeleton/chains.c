@@ -66,7 +66,7 @@ static marrow_status add_trunk_joint(builder *b, int parent, float place, float 
         MARROW_FORMAT(b->arena, name, "%s_%d", name, number);
     b->trunk_places[b->trunk_count++] = place;
     return add_joint(b, (marrow_proposed_joint){parent, marrow_curve_point(trunk, place),
-                                                marrow_curve_point(trunk, aim), name, 0});
+                                                marrow_curve_point(trunk, aim), name, .side = 0});
 }
 
 /* From the joint before, at `to`, towards the head: the joints between `from` and `to`. */
@@ -273,8 +273,8 @@ static marrow_status add_clavicle(builder *b, const marrow_limb *limb, vec3 shou
 {
     vec3 spine = marrow_curve_point(&b->body->trunk, limb->place);
     vec3 position = vec3_lerp(spine, shoulder, T(clavicle, 0.3f));
-    MARROW_TRY(
-        add_joint(b, (marrow_proposed_joint){*parent, position, shoulder, "clavicle", limb->side}));
+    MARROW_TRY(add_joint(
+        b, (marrow_proposed_joint){*parent, position, shoulder, "clavicle", .side = limb->side}));
     *parent = last_joint(b);
     return MARROW_OK;
 }
@@ -316,7 +316,7 @@ static marrow_status add_limb(builder *b, int number)
         MARROW_TRY(
             add_joint(b, (marrow_proposed_joint){parent, marrow_curve_point(&curve, made.places[i]),
                                                  marrow_curve_point(&curve, made.places[i + 1]),
-                                                 name, limb->side}));
+                                                 name, .side = limb->side}));
         parent = last_joint(b);
     }
     return MARROW_OK;

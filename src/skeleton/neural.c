@@ -3,6 +3,7 @@
 #include "models/models.h"
 #include "skeleton/spanning.h"
 #include "skeleton/template.h"
+#include "skeleton/tokens.h"
 
 marrow_status marrow_neural_read(marrow_context *context, marrow_arena *arena,
                                  const char *const *models, const marrow_shape *shape,
@@ -15,6 +16,16 @@ marrow_status marrow_neural_read(marrow_context *context, marrow_arena *arena,
     return status;
 }
 
+static marrow_status write_tokens(const marrow_decoding *decoding, marrow_proposal *proposal)
+{
+    marrow_nn *nn;
+    MARROW_TRY(
+        marrow_model_open(decoding->context, decoding->models, "tokens", &nn, decoding->error));
+    marrow_status status = marrow_propose_tokens(decoding, nn, proposal);
+    marrow_nn_free(nn);
+    return status;
+}
+
 marrow_status marrow_neural_decode(const marrow_decoding *decoding, marrow_decoder decoder,
                                    marrow_proposal *proposal)
 {
@@ -22,6 +33,6 @@ marrow_status marrow_neural_decode(const marrow_decoding *decoding, marrow_decod
         return marrow_propose_template(decoding, proposal);
     if (decoder == MARROW_DECODER_TREE)
         return marrow_propose_spanning(decoding, proposal);
-    return marrow_fail(decoding->error, MARROW_UNSUPPORTED,
-                       "this version has no such decoder; use auto");
+    *proposal = (marrow_proposal){0};
+    return write_tokens(decoding, proposal);
 }

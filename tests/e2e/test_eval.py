@@ -60,7 +60,7 @@ def test_prints_a_table_of_what_was_asked_for(marrow, folders):
     done = marrow(*flags(*folders), "--metrics", "skeleton", "--tolerance", 8)
     heading, *rows = (line.split() for line in done.stdout.splitlines() if line)
     assert "pose" not in heading
-    overall = dict(zip(heading, rows[-1]))
+    overall = dict(zip(heading, rows[-1], strict=False))
     assert (overall["model"], overall["j2j"], overall["joint_iou"]) == ("all", "3.00", "100.00")
 
 

@@ -99,6 +99,8 @@ static marrow_status adjust(job *work)
     marrow_adjust_options_init(&options, sizeof options);
     options.up = (marrow_axis)request->up;
     options.forward = (marrow_axis)request->forward;
+    options.models = request->models.items;
+    options.engine = (marrow_engine)request->skeleton_engine;
     options.upright = request->upright;
     options.triangle_count = request->decimate;
     options.height = request->height;

@@ -213,6 +213,11 @@ typedef struct marrow_adjust_options {
     int upright;        /* Nonzero: turn it Y up and facing +Z, centred, feet on the floor. */
     int triangle_count; /* Simplify to at most this many, keeping UVs and weights; 0 keeps all. */
     double height;      /* Scale to this many metres along `up`; 0 keeps the size. */
+    /* What judges an axis that is not given: as `models` and `skeleton_engine` of the rig options.
+     */
+    const char *const *models;
+    marrow_engine engine;
+    int reserved; /* Zero. */
 } marrow_adjust_options;
 
 MARROW_API void marrow_adjust_options_init(marrow_adjust_options *options, size_t size);

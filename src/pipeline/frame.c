@@ -17,13 +17,20 @@ marrow_status marrow_stance_of(const marrow_asset *asset, marrow_axis up, marrow
     return MARROW_OK;
 }
 
-marrow_status marrow_settle_frame(marrow_context *context, const marrow_asset *asset,
-                                  const marrow_mesh *mesh, marrow_axis up, marrow_axis forward,
+marrow_frame_judge marrow_judge_for(marrow_context *context, marrow_engine engine,
+                                    const char *const *models)
+{
+    return engine == MARROW_ENGINE_GEOMETRIC ? (marrow_frame_judge){0}
+                                             : marrow_facing_judge(context, models);
+}
+
+marrow_status marrow_settle_frame(const marrow_asset *asset, const marrow_mesh *mesh,
+                                  marrow_axis up, marrow_axis forward, marrow_frame_judge judge,
                                   quat *upright, marrow_error *error)
 {
     marrow_stance stance;
     MARROW_TRY(marrow_stance_of(asset, up, forward, &stance, error));
-    stance.judge = marrow_facing_judge(context, NULL);
+    stance.judge = judge;
     marrow_arena scratch = {0};
     marrow_shape shape;
     marrow_status status =

@@ -4,7 +4,6 @@
 #include "pipeline/frame.h"
 #include "quality/faults.h"
 #include "quality/score.h"
-#include "skeleton/facing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,7 +122,7 @@ static marrow_status judge_skin(inspection *in, marrow_rig *rig)
     marrow_stance stance;
     marrow_shape shape;
     MARROW_TRY(marrow_stance_of(in->asset, MARROW_AXIS_AUTO, MARROW_AXIS_AUTO, &stance, in->error));
-    stance.judge = marrow_facing_judge(NULL, NULL);
+    stance.judge = marrow_judge_for(NULL, MARROW_ENGINE_AUTO, NULL);
     marrow_status shaped = marrow_shape_prepare_surface(&in->scratch, &rig->mesh, stance,
                                                         UNSIMPLIFIED_TRIANGLES, &shape, in->error);
     if (shaped != MARROW_OK && shaped != MARROW_BAD_INPUT)

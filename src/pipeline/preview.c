@@ -74,8 +74,9 @@ static marrow_status read_subject(marrow_context *context, marrow_arena *arena,
             "has no mesh and no skeleton to draw; export it again with its geometry");
     if (use != FOR_SHEET && rig.mesh.vertex_count)
         MARROW_TRY(marrow_asset_colours(arena, asset, &colours, error));
-    MARROW_TRY(marrow_settle_frame(context, asset, &rig.mesh, options->up, options->forward,
-                                   &upright, error));
+    MARROW_TRY(marrow_settle_frame(asset, &rig.mesh, options->up, options->forward,
+                                   marrow_judge_for(context, MARROW_ENGINE_AUTO, NULL), &upright,
+                                   error));
     if (use == FOR_LOOP)
         MARROW_TRY(marrow_thin_rig(arena, &rig, colours, LOOP_TRIANGLES));
     return marrow_subject_create(arena, &rig, colours, upright, subject);

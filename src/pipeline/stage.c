@@ -5,7 +5,6 @@
 #include "core/options.h"
 #include "models/models.h"
 #include "pipeline/frame.h"
-#include "skeleton/facing.h"
 
 #include <limits.h>
 
@@ -73,8 +72,8 @@ static marrow_status begin(marrow_stage *stage)
     MARROW_TRY(check_controls(&stage->options, stage->error));
     MARROW_TRY(marrow_stance_of(stage->asset, stage->options.up, stage->options.forward,
                                 &stage->stance, stage->error));
-    if (stage->options.skeleton_engine != MARROW_ENGINE_GEOMETRIC)
-        stage->stance.judge = marrow_facing_judge(stage->context, stage->options.models);
+    stage->stance.judge =
+        marrow_judge_for(stage->context, stage->options.skeleton_engine, stage->options.models);
     MARROW_TRY(marrow_asset_flatten(&stage->arena, stage->asset, &stage->rig, stage->error));
     if (!stage->rig.mesh.vertex_count)
         return marrow_fail(stage->error, MARROW_BAD_INPUT,

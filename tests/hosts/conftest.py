@@ -30,7 +30,9 @@ def blender(tmp_path_factory):
         )
         assert results.exists(), (done.stdout[-2000:], done.stderr[-2000:])
         answers = json.loads(results.read_text())
-        failures = [f"{j}\n{a['error']}" for j, a in zip(jobs, answers, strict=True) if "error" in a]
+        failures = [
+            f"{j}\n{a['error']}" for j, a in zip(jobs, answers, strict=True) if "error" in a
+        ]
         assert not failures, "\n".join(failures)
         return [answer["value"] for answer in answers]
 

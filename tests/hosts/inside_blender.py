@@ -55,7 +55,11 @@ def save(path):
     if suffix in (".ply", ".stl"):
         operator(f"export_mesh{suffix}")(filepath=path, axis_up="Y", axis_forward="-Z")
     else:
-        exporters = {".fbx": "export_scene.fbx", ".dae": "wm.collada_export", ".obj": "wm.obj_export"}
+        exporters = {
+            ".fbx": "export_scene.fbx",
+            ".dae": "wm.collada_export",
+            ".obj": "wm.obj_export",
+        }
         operator(exporters.get(suffix, "export_scene.gltf"))(filepath=path)
 
 
@@ -135,8 +139,15 @@ def describe_material(material, with_pixels):
     inputs = {}
     for socket in shader.inputs:
         image = image_behind(socket)
-        inputs[socket.name] = list(image.pixels[:4]) if image else np.ravel(socket.default_value).tolist()
+        inputs[socket.name] = (
+            list(image.pixels[:4]) if image else np.ravel(socket.default_value).tolist()
+        )
     return inputs
+
+
+def materials_in_use(mesh):
+    used = table(mesh.data.polygons, "material_index", 1, np.int32)
+    return [slot.material for number, slot in enumerate(mesh.material_slots) if number in used]
 
 
 def describe_mesh(mesh):
@@ -158,8 +169,12 @@ def describe(path, with_pixels=False):
     load(path)
     put_at_rest()
     meshes, rest = objects("MESH"), surface()
-    sizes = [size for mesh in meshes for size in table(mesh.data.polygons, "loop_total", 1, np.int32).ravel().tolist()]
-    materials = {slot.material for mesh in meshes for slot in mesh.material_slots} - {None}
+    sizes = [
+        size
+        for mesh in meshes
+        for size in table(mesh.data.polygons, "loop_total", 1, np.int32).ravel().tolist()
+    ]
+    materials = {material for mesh in meshes for material in materials_in_use(mesh)} - {None}
     result = {
         "triangles": sum(sizes) - 2 * len(sizes),
         "quads": sizes.count(4),

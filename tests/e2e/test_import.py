@@ -1,0 +1,248 @@
+"""OBJ, PLY, STL, DAE and FBX files as people really save them."""
+
+import codecs
+import os
+import re
+import struct
+import subprocess
+import sys
+import zlib
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import oversized
+import shapes
+from command import REPOSITORY
+from glb import Glb
+from motion import box
+from pictures import first_pixel, png, tga
+
+SEEDS = REPOSITORY / "tests/fuzz/seeds"
+VERTICES, FACES = shapes.dog()
+
+
+def rows(template, values):
+    return "".join(template.format(*(f"{x:.9g}" for x in row)) for row in values)
+
+
+def dog_as(suffix):
+    """The same shape and place in each text format."""
+    if suffix == "obj":
+        return rows("v {} {} {}\n", VERTICES) + rows("f {} {} {}\n", FACES + 1)
+    if suffix == "ply":
+        header = f"ply\nformat ascii 1.0\nelement vertex {len(VERTICES)}\n"
+        header += "".join(f"property float {axis}\n" for axis in "xyz")
+        header += f"element face {len(FACES)}\nproperty list uchar int vertex_indices\nend_header\n"
+        return header + rows("{} {} {}\n", VERTICES) + rows("3 {} {} {}\n", FACES)
+    if suffix == "stl":
+        facet = "facet normal 0 0 0\nouter loop\n" + "vertex {} {} {}\n" * 3 + "endloop\nendfacet\n"
+        return f"solid dog\n{rows(facet, VERTICES[FACES].reshape(-1, 9))}endsolid dog\n"
+    decimetres = VERTICES[:, [0, 2, 1]] * [10, -10, 10]  # The two templates have Z up.
+    if suffix == "dae":
+        text = (SEEDS / "dae/sheet.dae").read_text()
+        text = re.sub('<node id="right".*\n', "", text).replace(
+            'count="4"', f'count="{len(VERTICES)}"'
+        )
+        text = re.sub(
+            'count="12">[^<]*', f'count="{VERTICES.size}">' + rows("{} {} {}\n", decimetres), text
+        )
+        text = text.replace('count="1"', f'count="{len(FACES)}"').replace(
+            ">4<", f">{'3 ' * len(FACES)}<"
+        )
+        return text.replace("0 1 2 3", rows("{} {} {}\n", FACES))
+    text = (SEEDS / "fbx/text.fbx").read_text()
+    text = text[: text.index("\tModel: 3")] + '}\nConnections: {\n\tC: "OO",2,0\n\tC: "OO",1,2\n}\n'
+    text = text.replace("*12", f"*{VERTICES.size}").replace("*4", f"*{FACES.size}")
+    text = text.replace("0,0,0,10,0,0,10,0,20,0,0,20", rows("{},{},{},\n", decimetres)[:-2])
+    return text.replace("0,1,2,-4", rows("{},{},{},\n", FACES.astype(int) ^ [0, 0, -1])[:-2])
+
+
+TEXT_FORMATS = ["obj", "ply", "stl", "dae", "fbx"]
+
+
+def skeleton_of(marrow, path):
+    marrow("skeleton", path, "-o", path.with_name("out.glb"))
+    return Glb.read(path.with_name("out.glb"))
+
+
+@pytest.mark.parametrize("suffix", TEXT_FORMATS)
+def test_a_file_from_windows_gives_the_same_rig(marrow, validator, tmp_path, suffix):
+    text, clean = dog_as(suffix), tmp_path / f"dog.{suffix}"
+    clean.write_text(text)
+    untidy = tmp_path / "mes modèles" / f"Chien à 4 pattes.{suffix.upper()}"
+    untidy.parent.mkdir()
+    untidy.write_bytes(codecs.BOM_UTF8 + text.replace("\n", " \r\n\r\n").encode())
+    first, second = skeleton_of(marrow, clean), skeleton_of(marrow, untidy)
+    assert first.triangle_count() == len(FACES)
+    assert_allclose(box(first.vertices()), box(VERTICES), atol=1e-6)
+    assert first.binary == second.binary
+    np.testing.assert_equal(first.skeleton(), second.skeleton())
+    assert validator(tmp_path / "out.glb") == []
+
+
+HOST = """
+import ctypes, locale, os, sys
+locale.setlocale(locale.LC_ALL, "")
+print(locale.localeconv()["decimal_point"])
+library = ctypes.CDLL(sys.argv[1])
+for path in map(os.fsencode, sys.argv[3:]):
+    asset = ctypes.c_void_p()
+    assert library.marrow_asset_load(None, path, None, ctypes.byref(asset), None) == 0
+    for suffix in (b".glb", b".fbx"):
+        assert library.marrow_asset_save(None, asset, path + sys.argv[2].encode() + suffix, None) == 0
+print(locale.localeconv()["decimal_point"])
+"""
+
+
+@pytest.mark.plain_build
+@pytest.mark.skipif(sys.platform != "linux", reason="builds a locale with glibc's localedef")
+def test_a_host_program_with_a_decimal_comma_gets_the_same_bytes(marrow, tmp_path):
+    subprocess.run(
+        ["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True
+    )
+    paths = [tmp_path / f"dog.{suffix}" for suffix in TEXT_FORMATS]
+    for path in paths:
+        path.write_text(dog_as(path.suffix[1:]))
+    for name, point in (("C", "."), ("de_DE.UTF-8", ",")):
+        command = [sys.executable, "-c", HOST, marrow.build / "libmarrow.so", name[0], *paths]
+        environment = {**os.environ, "LOCPATH": str(tmp_path), "LC_ALL": name}
+        assert subprocess.check_output(command, env=environment, text=True).split() == [point] * 2
+    for expected in sorted(tmp_path.glob("dog.*C.*")):
+        assert (
+            expected.read_bytes()
+            == expected.with_name(expected.name.replace("C.", "d.")).read_bytes()
+        )
+    assert len(list(tmp_path.glob("dog.*C.*"))) == 2 * len(paths)
+
+
+@pytest.mark.parametrize("suffix", ["ply", "stl", "dae", "fbx"])
+@pytest.mark.parametrize("kept", [0.3, 0.95])
+def test_a_truncated_file_is_refused(marrow, tmp_path, suffix, kept):
+    text, path = dog_as(suffix), tmp_path / f"dog.{suffix}"
+    path.write_text(text[: int(kept * len(text))])
+    message = marrow.refuses("rig", path, "-o", tmp_path / "out.glb")
+    assert path.name in message and "cut short" in message
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_textures_are_found_converted_and_packed(marrow, validator, tmp_path):
+    folder = tmp_path / "model"
+    (folder / "Maps").mkdir(parents=True)
+    files = {
+        "Maps/Fur coat.TGA": tga(200, 100, 50),
+        "mask.png": png(90, 90, 90),
+        "rough.png": png(30, 30, 30),
+        "metal.png": png(70, 70, 70),
+        "normals.png": png(128, 128, 255),
+        "../secret.png": png(1, 2, 3),
+    }
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    (folder / "my dog.mtl").write_text(
+        "\ufeffnewmtl Fur\r\nKd 0 0 0\r\nmap_Kd -s 2 4 1 .\\maps\\fur coat.tga\r\nmap_d mask.png\r\n"
+        "map_Pr C:\\Users\\art\\rough.png\r\nmap_Pm metal.png\r\nmap_Bump -bm 0.5 normals.png\r\n"
+        "map_Ke ../secret.png\r\nmap_Ks absent.png\r\n"
+    )
+    (folder / "dog.obj").write_text("mtllib my dog.mtl\nusemtl Fur\n" + dog_as("obj"))
+    warnings = marrow("skeleton", folder / "dog.obj", "-o", tmp_path / "out.glb").stderr
+    assert re.search("secret.png.*--asset-root", warnings) and re.search(
+        "absent.png.*missing", warnings
+    )
+    assert validator(tmp_path / "out.glb") == []
+    glb = Glb.read(tmp_path / "out.glb")
+    (material,) = glb.json["materials"]
+    pbr = material["pbrMetallicRoughness"]
+
+    def image(info):
+        return glb.image(glb.json["textures"][info["index"]]["source"])
+
+    assert first_pixel(image(pbr["baseColorTexture"])) == (200, 100, 50, 90)
+    assert first_pixel(image(pbr["metallicRoughnessTexture"]))[1:3] == (30, 70)
+    assert image(material["normalTexture"]) == files["normals.png"]
+    assert (material["alphaMode"], material["normalTexture"]["scale"]) == ("BLEND", 0.5)
+    assert pbr["baseColorFactor"] == [1, 1, 1, 1] and "emissiveTexture" not in material
+    transform = pbr["baseColorTexture"]["extensions"]["KHR_texture_transform"]
+    assert (transform["scale"], transform["offset"]) == ([2, 4], [0, -3])
+
+    marrow("skeleton", folder / "dog.obj", "-o", tmp_path / "out.glb", "--asset-root", tmp_path)
+    assert "emissiveTexture" in Glb.read(tmp_path / "out.glb").json["materials"][0]
+
+
+def many_quads_fbx():
+    """Binary, with 10,000,001 quads in a few hundred kilobytes."""
+    packer, quad = zlib.compressobj(1), struct.pack("<4i", 0, 1, 2, -4)
+    packed = (
+        b"".join(packer.compress(quad * count) for count in [100_000] * 100 + [1]) + packer.flush()
+    )
+    data = bytearray(b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", 7400))
+
+    def record(name, values=(), children=()):
+        start, joined = len(data), b"".join(values)
+        data.extend(struct.pack("<IIIB", 0, len(values), len(joined), len(name)) + name + joined)
+        for child in children:
+            record(*child)
+        data.extend(bytes(13))
+        struct.pack_into("<I", data, start, len(data))
+
+    one, two = (b"L" + struct.pack("<q", number) for number in (1, 2))
+    corners = (
+        b"PolygonVertexIndex",
+        [b"i" + struct.pack("<III", 40_000_004, 1, len(packed)) + packed],
+    )
+    record(b"Objects", children=[(b"Geometry", [one], [corners]), (b"Model", [two])])
+    record(b"Connections", children=[(b"C", [b"S\2\0\0\0OO", one, two])])
+    return bytes(data) + bytes(13)
+
+
+def doubling_dae():
+    """Each of 25 levels shows the one below twice."""
+    twice = '<instance_node url="#{}"/>'
+    levels = [
+        f'<node id="n{n}">{2 * twice.format(f"n{n - 1}" if n else "part")}</node>'
+        for n in range(25)
+    ]
+    text = dog_as("dae").replace("</library_nodes>", "".join(levels) + "</library_nodes>")
+    return text.replace(
+        '"Left"><instance_node url="#part"', '"Left"><instance_node url="#n24"'
+    ).encode()
+
+
+OVERSIZED = {
+    "fan.obj": lambda: b"v 0 0 0\nf" + b" 1" * 20_000_003,
+    "faces.ply": lambda: dog_as("ply").replace(f"face {len(FACES)}", "face 20000001").encode(),
+    "quads.fbx": many_quads_fbx,
+    "instances.dae": doubling_dae,
+}
+
+
+@pytest.mark.parametrize("name", OVERSIZED)
+def test_too_many_triangles_are_refused_in_little_memory(marrow, tmp_path, name):
+    (tmp_path / name).write_bytes(OVERSIZED[name]())
+    cap = None if marrow.sanitized else oversized.cap_memory
+    assert "20 million triangles" in marrow.refuses("rig", name, cwd=tmp_path, preexec_fn=cap)
+
+
+# In metres with Y up, as the ufbx library reads them.
+WILD_BOXES = {
+    "max_geometry_transform_ascii.fbx": [[-0.508, -1.11027e-08, -0.254], [0.508, 1.016, 0.762]],
+    "maya_pivots_ascii.fbx": [
+        [0.00382065, 0.0157232, -0.00941491],
+        [0.0106018, 0.0209123, -0.00266113],
+    ],
+    "astronaut_ascii.fbx": [[76.2551, -4.5472e-16, -61.5192], [81.087, 5.2, -58.9192]],
+    "spot_quads_zup_embedded.fbx": [[-0.471552, -0.736784, -0.668909], [0.471552, 0.953646, 1.049]],
+}
+
+
+@pytest.mark.parametrize("name", WILD_BOXES)
+def test_units_axes_and_pivots_of_other_programs(marrow, shared, tmp_path, name):
+    marrow("skeleton", shared / "wild/fbx" / name, "-o", tmp_path / "out.glb")
+    found = box(Glb.read(tmp_path / "out.glb").vertices())
+    assert_allclose(found, WILD_BOXES[name], atol=1e-4 * np.ptp(found, axis=0).max())
+
+
+def test_an_old_binary_fbx_says_how_to_convert_it(marrow, tmp_path):
+    (tmp_path / "old.fbx").write_bytes(b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", 6100))
+    assert "FBX Converter" in marrow.refuses("rig", tmp_path / "old.fbx")

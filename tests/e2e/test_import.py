@@ -91,7 +91,8 @@ for path in map(os.fsencode, sys.argv[3:]):
     asset = ctypes.c_void_p()
     assert library.marrow_asset_load(None, path, None, ctypes.byref(asset), None) == 0
     for suffix in (b".glb", b".fbx"):
-        assert library.marrow_asset_save(None, asset, path + sys.argv[2].encode() + suffix, None) == 0
+        output = path + sys.argv[2].encode() + suffix
+        assert library.marrow_asset_save(None, asset, output, None) == 0
 print(locale.localeconv()["decimal_point"])
 """
 
@@ -141,7 +142,8 @@ def test_textures_are_found_converted_and_packed(marrow, validator, tmp_path):
     for name, data in files.items():
         (folder / name).write_bytes(data)
     (folder / "my dog.mtl").write_text(
-        "\ufeffnewmtl Fur\r\nKd 0 0 0\r\nmap_Kd -s 2 4 1 .\\maps\\fur coat.tga\r\nmap_d mask.png\r\n"
+        "\ufeffnewmtl Fur\r\nKd 0 0 0\r\nmap_Kd -s 2 4 1 .\\maps\\fur coat.tga\r\n"
+        "map_d mask.png\r\n"
         "map_Pr C:\\Users\\art\\rough.png\r\nmap_Pm metal.png\r\nmap_Bump -bm 0.5 normals.png\r\n"
         "map_Ke ../secret.png\r\nmap_Ks absent.png\r\n"
     )

@@ -212,7 +212,7 @@ def convert(path, outputs):
 
 
 def edit_bones(path, output, knee, step, tail):
-    """Moves the joint nearest to `knee` by `step`, and adds a rolled bone from the root to `tail`."""
+    """Moves the joint nearest to `knee` by `step`, and gives the root a rolled bone at `tail`."""
     load(path)
     (armature,) = objects("ARMATURE")
     to_local = armature.matrix_world.inverted() @ Matrix(Y_UP.T.tolist()).to_4x4()

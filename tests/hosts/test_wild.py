@@ -1,4 +1,4 @@
-"""Files as other programs saved them rig to GLB and FBX, and Blender shows what it showed before."""
+"""Files as other programs saved them rig to GLB and FBX, and look the same in Blender."""
 
 import json
 
@@ -28,7 +28,7 @@ def opens_in_blender(path):
 
 @pytest.fixture(scope="module")
 def rigged(marrow, blender, shared, tmp_path_factory, request):
-    """{file: {"in", "glb", "fbx": Blender's view, or else "error"}}, for the chosen tests' files."""
+    """For each chosen test's file: Blender's view of "in", "glb" and "fbx", or "error"."""
     folder, results, jobs = tmp_path_factory.mktemp("wild"), {}, []
     items = [item for item in request.session.items if item.module is request.module]
     for number, name in enumerate(item.callspec.params["name"] for item in items):

@@ -7,21 +7,20 @@ from numpy.testing import assert_allclose
 import shapes
 import showcase
 from glb import Glb
-from motion import box
+from motion import at, box
 
 SECONDS = [0, 0.3, 0.55, 0.7, 0.9]
 
 
 @pytest.fixture(scope="module")
 def seen(marrow, blender, tmp_path_factory):
-    """`skin` keeps a file's own bones and animations, so both formats should show the same."""
+    """`skin` keeps a file's own bones and animations, so both formats should hold the same."""
     folder = tmp_path_factory.mktemp("showcase")
     source, glb, fbx = showcase.write(folder / "in.glb"), folder / "out.glb", folder / "out.fbx"
     for output in (glb, fbx):
         marrow("skin", source, "-o", output)
-    jobs = ["describe", fbx, True], ["play", glb, SECONDS], ["play", fbx, SECONDS]
-    description, *plays = blender(*jobs)
-    return {**description, "plays": np.array(plays), "source": Glb.read(source)}
+    description, boxes = blender(["describe", fbx, True], ["play", fbx, SECONDS])
+    return {**description, "boxes": boxes, "source": Glb.read(source), "glb": Glb.read(glb)}
 
 
 def test_size_axes_and_bones(seen):
@@ -62,10 +61,16 @@ def test_each_texture_reaches_its_input(seen):
         assert_allclose(np.multiply(inputs[name], 255), pixel, atol=1, err_msg=name)
 
 
-def test_the_animation_plays_as_in_the_glb(seen):
-    from_glb, from_fbx = seen["plays"]
-    assert np.ptp(from_glb, axis=0).max() > 0.5
-    assert_allclose(from_fbx, from_glb, atol=0.02)
+def test_the_animation_plays_as_gltf_defines_it(seen):
+    """Blender's own glTF importer is no judge here: it drops the tangents of splines."""
+    assert np.ptp(seen["boxes"], axis=0).max() > 0.5
+    for second, found in zip(SECONDS, seen["boxes"], strict=True):
+        posed = at(seen["glb"], second)
+        ((_, node, primitive),) = posed.primitives()
+        attributes = primitive["attributes"]
+        steps = node["weights"][0] * posed.accessor(primitive["targets"][0]["POSITION"])
+        attributes["POSITION"] = posed.add_accessor(posed.accessor(attributes["POSITION"]) + steps)
+        assert_allclose(found, box(posed.vertices()), atol=0.01)
 
 
 def test_quads_are_kept(marrow, blender, tmp_path):

@@ -74,7 +74,8 @@ static marrow_status read_vertex(marrow_span line, long number, vec3 *position, 
     for (int axis = 0; axis < 3; axis++) {
         double value = 0;
         if (!marrow_span_number(marrow_span_word(&line), &value))
-            return marrow_fail(error, MARROW_BAD_INPUT, "line %ld: a vertex needs three numbers",
+            return marrow_fail(error, MARROW_BAD_INPUT,
+                               "line %ld: a vertex needs three numbers; is the file cut short?",
                                number);
         position->v[axis] = (float)value;
     }

@@ -189,7 +189,7 @@ static marrow_status write_groups(decimation *work, const marrow_reduced *reduce
         if (counts[g] > 0 || keepers[g])
             status = rewrite_primitive(&gather, primitive, from,
                                        keepers[g] ? kept : reduced->triangles[t],
-                                       3 * (size_t)int_max(counts[g], 1));
+                                       keepers[g] ? 3 : 3 * (size_t)counts[g]);
         else
             marrow_json_remove(primitive, "attributes");
         marrow_arena_release(&gather.scratch);

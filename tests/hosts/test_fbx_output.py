@@ -96,8 +96,11 @@ def test_the_examples_pose(marrow, blender, examples, tmp_path):
     for path, output in outputs:
         marrow("rig", path, "-o", output)
     results = blender(*(["describe", output] for _, output in outputs))
-    for (path, _), result in zip(outputs, results, strict=True):
+    for (path, output), result in zip(outputs, results, strict=True):
         source = Glb.read(path)
-        assert result["triangles"] == source.triangle_count()
+        faces = [source.accessor(p["indices"]).reshape(-1, 3) for _, _, p in source.primitives()]
+        if output.suffix == ".glb":  # Blender drops a face that repeats another's vertices.
+            faces = [np.unique(np.sort(part), axis=0) for part in faces]
+        assert result["triangles"] == sum(map(len, faces))
         assert_allclose(result["box"], box(source.vertices()), atol=1e-4)
         assert result["unweighted_vertices"] == 0 and result["travel"] > 0.01

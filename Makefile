@@ -15,7 +15,7 @@ export NODE_PATH := $(CURDIR)/build/node/node_modules
 
 # $(call build,FOLDER,CMAKE FLAGS)
 define build
-	cmake -S . -B build/$(1) -G Ninja --log-level NOTICE -DMARROW_FETCH_MISSING=ON $(2) $(CMAKE_FLAGS)
+	cmake -S . -B build/$(1) -G Ninja --log-level NOTICE $(2) $(CMAKE_FLAGS)
 	cmake --build build/$(1) --parallel $(JOBS)
 endef
 

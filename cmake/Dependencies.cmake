@@ -20,7 +20,8 @@ endmacro()
 macro(marrow_require library)
   marrow_find(${library} ${ARGN})
   if(NOT found)
-    message(FATAL_ERROR "Cannot find lib${library}. Run `scripts/setup.sh build` to install it.")
+    message(FATAL_ERROR "Cannot find lib${library}. Run `scripts/setup.sh build` to install it. "
+                        "If this system has no package of it, see docs/building.md.")
   endif()
 endmacro()
 
@@ -36,9 +37,23 @@ macro(marrow_optional feature library header)
 endmacro()
 
 # First, because Draco exports stbi_* symbols of its own.
-include(${CMAKE_CURRENT_LIST_DIR}/Unpackaged.cmake)
+marrow_find(stb stb_image.h FOLDERS stb)
+if(NOT found AND MARROW_stb_INCLUDE_DIR) # Fedora and vcpkg package only its headers.
+  file(CONFIGURE OUTPUT stb.c CONTENT [[
+#define STB_IMAGE_IMPLEMENTATION
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#include <stb_image.h>
+#include <stb_image_write.h>
+]])
+  target_include_directories(marrow_internal SYSTEM INTERFACE ${MARROW_stb_INCLUDE_DIR})
+  set(marrow_dependency_sources ${PROJECT_BINARY_DIR}/stb.c)
+  set_source_files_properties(${marrow_dependency_sources} PROPERTIES COMPILE_OPTIONS -w)
+elseif(NOT found)
+  marrow_require(stb stb_image.h FOLDERS stb)
+endif()
 
 marrow_require(json-c json-c/json.h)
+marrow_require(meshoptimizer meshoptimizer.h)
 marrow_require(z zlib.h)
 marrow_require(png png.h)
 marrow_require(amd amd.h FOLDERS suitesparse)
@@ -52,7 +67,8 @@ marrow_optional(WEBP webp webp/decode.h)
 find_library(MARROW_openblas_LIBRARY openblas PATHS /opt/homebrew/opt /usr/local/opt
              PATH_SUFFIXES openblas/lib)
 if(NOT MARROW_openblas_LIBRARY)
-  message(FATAL_ERROR "Cannot find libopenblas. Run `scripts/setup.sh build` to install it.")
+  message(FATAL_ERROR "Cannot find libopenblas. Run `scripts/setup.sh build` to install it. "
+                        "If this system has no package of it, see docs/building.md.")
 endif()
 get_filename_component(folder ${MARROW_openblas_LIBRARY} DIRECTORY)
 if(APPLE)

@@ -1,8 +1,11 @@
 #include "skeleton/body.h"
 
-#include "core/tune.h"
-
 #include <string.h>
+
+/* Below the first score a shape is never mirrored, and above the second always. */
+#define LEAST_SYMMETRY 0.3f
+#define SURE_SYMMETRY 0.65f
+#define MIRROR_FIT 0.95f /* Between them, this much of one side's curves must fit the other. */
 
 /* Depth alone is level across a flat torso; blurred, it peaks in the middle. */
 static marrow_status measure_slowness(marrow_tracer *tracer)
@@ -23,9 +26,8 @@ static marrow_status measure_slowness(marrow_tracer *tracer)
         memcpy(core, blurred, (size_t)volume->node_count * sizeof *core);
     }
     for (int node = 0; node < volume->node_count; node++)
-        blurred[node] = powf(0.05f / (core[node] + volume->depths[node] +
-                                      T(slow_floor, 0.3f) * volume->grid.spacing),
-                             T(slow_power, 2.0f));
+        blurred[node] =
+            powf(0.05f / (core[node] + volume->depths[node] + 0.3f * volume->grid.spacing), 2.0f);
     tracer->slowness = blurred;
     return MARROW_OK;
 }
@@ -51,7 +53,7 @@ static void measure_image(const marrow_volume *volume, const marrow_curve *curve
 /* The side whose limbs can stand for both, or 0. A sword in one hand rules out only that side. */
 static int choose_model_side(const marrow_shape *shape, const marrow_body *body)
 {
-    if (shape->symmetry < T(least_symmetry, 0.3f))
+    if (shape->symmetry < LEAST_SYMMETRY)
         return 0;
     float inside[2] = {0}, total[2] = {0};
     for (int i = 0; i < 2; i++)
@@ -63,9 +65,8 @@ static int choose_model_side(const marrow_shape *shape, const marrow_body *body)
     }
     /* Length that does not mirror counts double against a side. */
     int i = 3 * inside[0] - 2 * total[0] > 1.1f * (3 * inside[1] - 2 * total[1]) ? 0 : 1;
-    bool fits =
-        inside[i] >= T(mirror_fit, 0.95f) * total[i] && inside[1 - i] >= 0.7f * total[1 - i];
-    return fits || shape->symmetry >= T(sure_symmetry, 0.8f) ? 2 * i - 1 : 0;
+    bool fits = inside[i] >= MIRROR_FIT * total[i] && inside[1 - i] >= 0.7f * total[1 - i];
+    return fits || shape->symmetry >= SURE_SYMMETRY ? 2 * i - 1 : 0;
 }
 
 static void scale_x(marrow_curve *curve, float scale)

@@ -1,12 +1,33 @@
 #include "skeleton/chains.h"
 
-#include "core/tune.h"
-
 #define LAST (MARROW_CURVE_POINTS - 1)
 #define MOST_CHAIN_JOINTS (MARROW_MOST_BENDS + 1)
 #define MOST_TRUNK_JOINTS (4 * MOST_CHAIN_JOINTS)
 /* Leaves room for both sides and a root within the limit on joints. */
 #define MOST_PROPOSED_JOINTS 400
+
+/* Usual bone lengths. */
+#define SPINE_BONE 0.08f
+#define BACK_BONE 0.11f
+#define NECK_BONE 0.07f
+#define TAIL_BONE 0.09f
+#define WING_BONE 0.11f
+#define OTHER_BONE 0.16f
+
+/* Anything shorter is not divided as such. */
+#define SHORTEST_BACK 0.05f
+#define SHORTEST_TAIL 0.03f
+#define SHORTEST_LEG 0.1f
+#define SHORTEST_FOOT 0.08f
+#define SHORTEST_ARM 0.16f
+#define SHORTEST_HAND 0.07f
+
+/* Usual places along a limb. */
+#define ELBOW 0.36f
+#define WRIST 0.7f
+#define KNEE 0.5f
+#define STIFLE 0.42f
+#define HOCK 0.72f
 
 /* Joints at rising places on a curve. */
 typedef struct chain {
@@ -51,22 +72,36 @@ static chain divide(const marrow_curve *curve, float from, float to, float bone_
         for (int i = 0; i < made.count; i++)
             straying = float_max(straying,
                                  marrow_curve_straying(curve, made.places[i], made.places[i + 1]));
-        if (straying < T(straying, 1.0f) || extra == 6 || made.count == MOST_CHAIN_JOINTS)
+        if (straying < 1 || extra == 6 || made.count == MOST_CHAIN_JOINTS)
             return made;
     }
 }
 
 /* Trunk */
 
+/* On all fours, the spine runs along the back rather than through the middle of the belly. */
+static vec3 spine_point(const builder *b, float place)
+{
+    const marrow_curve *trunk = &b->body->trunk;
+    vec3 point = marrow_curve_point(trunk, place);
+    if (b->layout->leg_count != 4)
+        return point;
+    vec3 ahead = vec3_normalize(
+        vec3_sub(marrow_curve_point(trunk, place - 0.1f), marrow_curve_point(trunk, place + 0.1f)));
+    vec3 back = vec3_cross(ahead, VEC3(1, 0, 0));
+    return vec3_add_scaled(point, back, 0.2f * marrow_curve_radius(trunk, place));
+}
+
 static marrow_status add_trunk_joint(builder *b, int parent, float place, float aim,
                                      const char *name, int number)
 {
-    const marrow_curve *trunk = &b->body->trunk;
     if (number)
         MARROW_FORMAT(b->arena, name, "%s_%d", name, number);
     b->trunk_places[b->trunk_count++] = place;
-    return add_joint(b, (marrow_proposed_joint){parent, marrow_curve_point(trunk, place),
-                                                marrow_curve_point(trunk, aim), name, .side = 0});
+    return add_joint(b, (marrow_proposed_joint){.parent = parent,
+                                                .position = spine_point(b, place),
+                                                .aim = spine_point(b, aim),
+                                                .name = name});
 }
 
 /* From the joint before, at `to`, towards the head: the joints between `from` and `to`. */
@@ -74,8 +109,7 @@ static marrow_status add_trunk_between(builder *b, float from, float to, float b
                                        int most, const char *name)
 {
     chain between = divide(&b->body->trunk, from, to, bone_length, most);
-    b->proposal->joints[last_joint(b)].aim =
-        marrow_curve_point(&b->body->trunk, between.places[between.count - 1]);
+    b->proposal->joints[last_joint(b)].aim = spine_point(b, between.places[between.count - 1]);
     for (int i = between.count - 1; i > 0; i--)
         MARROW_TRY(add_trunk_joint(b, last_joint(b), between.places[i], between.places[i - 1], name,
                                    between.count > 2 ? between.count - i : 0));
@@ -90,19 +124,19 @@ static marrow_status add_spine_and_head(builder *b)
     MARROW_TRY(add_trunk_joint(b, -1, layout->pelvis, 0, layout->leg_count ? "pelvis" : "body", 0));
     if (layout->upright && layout->has_shoulders) {
         /* The rib cage turns well below the shoulders, and the neck just above them. */
-        chest = float_lerp(layout->chest, layout->pelvis, T(chest_drop, 0.3f));
-        float neck = float_lerp(layout->chest, layout->head, T(neck_rise, 0.35f));
-        MARROW_TRY(add_trunk_between(b, chest, layout->pelvis, T(spine_bone, 0.08f), 2, "spine"));
+        chest = float_lerp(layout->chest, layout->pelvis, 0.3f);
+        float neck = float_lerp(layout->chest, layout->head, 0.35f);
+        MARROW_TRY(add_trunk_between(b, chest, layout->pelvis, SPINE_BONE, 2, "spine"));
         MARROW_TRY(add_trunk_joint(b, last_joint(b), chest, neck, "chest", 0));
         MARROW_TRY(add_trunk_joint(b, last_joint(b), neck, layout->head, "neck", 0));
         chest = neck;
-    } else if (back > T(least_back, 0.05f)) {
-        MARROW_TRY(add_trunk_between(b, chest, layout->pelvis, T(back_bone, 0.11f), 8, "spine"));
+    } else if (back > SHORTEST_BACK) {
+        MARROW_TRY(add_trunk_between(b, chest, layout->pelvis, BACK_BONE, 8, "spine"));
         MARROW_TRY(add_trunk_joint(b, last_joint(b), chest, layout->head, "chest", 0));
     } else {
         chest = layout->pelvis;
     }
-    MARROW_TRY(add_trunk_between(b, layout->head, chest, T(neck_bone, 0.09f), 8, "neck"));
+    MARROW_TRY(add_trunk_between(b, layout->head, chest, NECK_BONE, 8, "neck"));
     MARROW_TRY(add_trunk_joint(b, last_joint(b), layout->head, 0, "head", 0));
     b->head_joint = last_joint(b);
     marrow_proposed_joint *head = &b->proposal->joints[b->head_joint];
@@ -114,12 +148,11 @@ static marrow_status add_tail(builder *b)
 {
     const marrow_curve *trunk = &b->body->trunk;
     float pelvis = b->layout->pelvis, length = (1 - pelvis) * trunk->length;
-    float gap = b->layout->leg_count
-                    ? float_min(T(tail_gap, 1.0f) * marrow_curve_radius(trunk, pelvis), 0.1f)
-                    : T(tail_bone, 0.09f);
-    if (length < gap + T(least_tail, 0.03f))
+    float gap =
+        b->layout->leg_count ? float_min(marrow_curve_radius(trunk, pelvis), 0.1f) : TAIL_BONE;
+    if (length < gap + SHORTEST_TAIL)
         return MARROW_OK;
-    chain tail = divide(trunk, pelvis + gap / trunk->length, 1, T(tail_bone, 0.09f), 10);
+    chain tail = divide(trunk, pelvis + gap / trunk->length, 1, TAIL_BONE, 10);
     for (int i = 0; i < tail.count; i++)
         MARROW_TRY(add_trunk_joint(b, i ? last_joint(b) : 0, tail.places[i], tail.places[i + 1],
                                    "tail", i + 1));
@@ -176,13 +209,13 @@ static marrow_curve root_in_body(const builder *b, const marrow_limb *limb, marr
     int skipped = 0;
     if (kind == MARROW_LIMB_LEG) {
         /* The path swerves to the middle near the top, where a leg goes on straight. */
-        skipped = (int)(LAST * T(hip_skip, 0.12f));
-        float rise = b->layout->leg_count <= 2 ? T(hip_rise, 0.8f) : T(hip_rise_four, 0.55f);
+        skipped = (int)(LAST * 0.12f);
+        float rise = b->layout->leg_count <= 2 ? 0.6f : 0.4f;
         float steep = fabsf(vec3_normalize(vec3_sub(curve->points[LAST / 3], socket)).y);
         points[0] = vec3_add_scaled(socket, inward, rise);
-        points[0].x = float_lerp(points[0].x, T(hip_width, 0.9f) * curve->points[skipped].x, steep);
+        points[0].x = float_lerp(points[0].x, curve->points[skipped].x, steep);
     } else {
-        float depth = kind == MARROW_LIMB_ARM ? T(shoulder_in, 0.1f) : T(root_in, 0.2f);
+        float depth = kind == MARROW_LIMB_ARM ? 0.1f : 0.2f;
         points[0] = vec3_add_scaled(socket, inward, depth);
     }
     for (int i = skipped; i <= LAST; i++)
@@ -198,8 +231,7 @@ static float find_ankle(const marrow_curve *leg)
         sole = float_min(sole, leg->points[i].y - leg->radii[i]);
     int ankle = LAST * 5 / 8;
     while (ankle < LAST * 15 / 16 &&
-           leg->points[ankle].y - sole >
-               T(ankle_radii, 1.0f) * leg->radii[ankle] + T(ankle_height, 0.05f) * leg->length)
+           leg->points[ankle].y - sole > leg->radii[ankle] + 0.08f * leg->length)
         ankle++;
     return marrow_curve_place(ankle);
 }
@@ -210,24 +242,25 @@ static chain divide_leg(const marrow_layout *layout, const marrow_curve *leg,
     static const char *const plain[] = {"thigh", "shin", "foot", "toes"};
     static const char *const hocked[] = {"thigh", "shin", "hock", "foot"};
     float ankle = find_ankle(leg);
-    bool sprawls = leg->points[0].y - leg->points[LAST].y < T(sprawl, 0.5f) * leg->length;
+    bool sprawls = leg->points[0].y - leg->points[LAST].y < 0.35f * leg->length;
     *names = plain;
     if (sprawls) {
-        chain made = {{0, T(sprawl_knee, 0.3f), T(sprawl_ankle, 0.62f), 1}, 3};
-        marrow_curve_find_bends(leg, 0, 1, made.places + 1, 2);
+        chain made = {{0, 0.27f, 0.55f, 0.8f, 1}, 4};
+        marrow_curve_find_bends(leg, 0, 1, made.places + 1, 3);
+        *names = hocked;
         return made;
     }
-    bool slender = leg->length > T(hock_radii, 9.0f) * marrow_curve_radius(leg, 0.5f);
+    bool slender = leg->length > 9.0f * marrow_curve_radius(leg, 0.5f);
     if (!layout->upright && slender) {
-        chain made = {{0, T(hock_knee, 0.37f) * ankle, T(hock_hock, 0.68f) * ankle, ankle, 1}, 4};
+        chain made = {{0, STIFLE * ankle, HOCK * ankle, ankle, 1}, 4};
         marrow_curve_find_bends(leg, 0, ankle, made.places + 1, 2);
         *names = hocked;
         return made;
     }
-    chain made = {{0, T(knee, 0.5f) * ankle, ankle, float_lerp(ankle, 1, T(toes, 0.6f)), 1}, 4};
+    chain made = {{0, KNEE * ankle, ankle, float_lerp(ankle, 1, 0.6f), 1}, 4};
     marrow_curve_find_bends(leg, 0, ankle, made.places + 1, 1);
     vec3 foot = vec3_sub(leg->points[LAST], marrow_curve_point(leg, ankle));
-    if (foot.z < T(least_foot, 0.06f))
+    if (foot.z < SHORTEST_FOOT)
         made.places[--made.count] = 1;
     return made;
 }
@@ -236,10 +269,10 @@ static chain divide_arm(const marrow_curve *arm, const char *const **names)
 {
     static const char *const parts[] = {"upper_arm", "forearm", "hand", "fingers"};
     *names = parts;
-    chain made = {{0, T(elbow, 0.36f), T(wrist, 0.7f), 1, 1}, 3};
+    chain made = {{0, ELBOW, WRIST, 1, 1}, 3};
     marrow_curve_find_bends(arm, 0, 1, made.places + 1, 2);
-    if ((1 - made.places[2]) * arm->length > T(least_hand, 0.07f))
-        made.places[made.count++] = float_lerp(made.places[2], 1, T(knuckle, 0.5f));
+    if ((1 - made.places[2]) * arm->length > SHORTEST_HAND)
+        made.places[made.count++] = float_lerp(made.places[2], 1, 0.5f);
     return made;
 }
 
@@ -272,7 +305,7 @@ static marrow_status name_limb(const builder *b, int number, const char **prefix
 static marrow_status add_clavicle(builder *b, const marrow_limb *limb, vec3 shoulder, int *parent)
 {
     vec3 spine = marrow_curve_point(&b->body->trunk, limb->place);
-    vec3 position = vec3_lerp(spine, shoulder, T(clavicle, 0.3f));
+    vec3 position = vec3_lerp(spine, shoulder, 0.4f);
     MARROW_TRY(add_joint(
         b, (marrow_proposed_joint){*parent, position, shoulder, "clavicle", .side = limb->side}));
     *parent = last_joint(b);
@@ -293,15 +326,14 @@ static marrow_status add_limb(builder *b, int number)
     MARROW_TRY(name_limb(b, number, &prefix));
 
     chain made;
-    if (kind == MARROW_LIMB_LEG && curve.length > T(least_leg, 0.1f))
+    if (kind == MARROW_LIMB_LEG && curve.length > SHORTEST_LEG)
         made = divide_leg(b->layout, &curve, &names);
-    else if (kind == MARROW_LIMB_ARM && curve.length > T(least_arm, 0.16f))
+    else if (kind == MARROW_LIMB_ARM && curve.length > SHORTEST_ARM)
         made = divide_arm(&curve, &names);
     else if (kind == MARROW_LIMB_WING)
-        made = divide(&curve, 0, 1, T(wing_bone, 0.11f), 4);
+        made = divide(&curve, 0, 1, WING_BONE, 4);
     else
-        made = divide(&curve, 0, 1,
-                      kind == MARROW_LIMB_TAIL ? T(tail_bone, 0.09f) : T(other_bone, 0.12f),
+        made = divide(&curve, 0, 1, kind == MARROW_LIMB_TAIL ? TAIL_BONE : OTHER_BONE,
                       kind == MARROW_LIMB_TAIL ? 10 : 5);
 
     if (names && kind == MARROW_LIMB_ARM && b->layout->upright)

@@ -1,8 +1,10 @@
 #include "skeleton/curve.h"
 
-#include "core/tune.h"
-
 #define LAST (MARROW_CURVE_POINTS - 1)
+
+/* What a joint gains by a bend or a pinch, against the square of its shift from the usual place. */
+#define BEND_WEIGHT 3.0f
+#define PINCH_WEIGHT 0.03f
 
 static void resample(const vec3 *points, int count, marrow_curve *curve)
 {
@@ -38,7 +40,7 @@ marrow_curve marrow_curve_through(const marrow_volume *volume, const vec3 *point
     measure_radii(volume, &rough);
     vec3 smooth[MARROW_CURVE_POINTS];
     for (int i = 0; i <= LAST; i++) {
-        float span = T(smooth_radii, 1.2f) * rough.radii[i] + 2 * volume->grid.spacing;
+        float span = 1.2f * rough.radii[i] + 2 * volume->grid.spacing;
         int reach =
             (int)float_min(span * LAST / (rough.length + 1e-6f), (float)int_min(i, LAST - i));
         smooth[i] = VEC3(0, 0, 0);
@@ -126,7 +128,7 @@ void marrow_curve_find_bends(const marrow_curve *curve, float from, float to, fl
         return;
     float costs[MARROW_MOST_BENDS + 1][MARROW_CURVE_POINTS];
     int choices[MARROW_MOST_BENDS + 1][MARROW_CURVE_POINTS] = {{0}};
-    float fit_weight = T(bend_weight, 1.0f) * LAST / (curve->length * (float)(span * span) + 1e-9f);
+    float fit_weight = BEND_WEIGHT * LAST / (curve->length * (float)(span * span) + 1e-9f);
     for (int k = 0; k <= count; k++) {
         for (int i = k < count ? first + k + 1 : last; i <= last - (count - k); i++) {
             costs[k][i] = k == 0 ? fit_weight * chord_error(curve, first, i) : FLT_MAX;
@@ -138,7 +140,7 @@ void marrow_curve_find_bends(const marrow_curve *curve, float from, float to, fl
                 }
             }
             float shift = k < count ? (marrow_curve_place(i) - places[k]) / (to - from) : 0;
-            costs[k][i] += shift * shift + T(pinch_weight, 0.03f) * swelling(curve, i);
+            costs[k][i] += shift * shift + PINCH_WEIGHT * swelling(curve, i);
         }
     }
     for (int k = count, i = last; k > 0; k--) {

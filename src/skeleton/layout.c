@@ -1,12 +1,18 @@
 #include "skeleton/layout.h"
 
-#include "core/tune.h"
-
 #define LAST (MARROW_CURVE_POINTS - 1)
+
+/* Width over girth. */
+#define FLAT 1.5f
+#define TOO_FLAT_FOR_A_LEG 2.0f
+#define FINLIKE 1.3f
+#define SHORTEST_WING 0.22f
+#define NECK_PINCH 0.9f      /* Of the head's radius or the body's, whichever is less. */
+#define FLOOR_TOLERANCE 0.1f /* Of the height. */
 
 static bool is_flat(const marrow_limb *limb)
 {
-    return limb->width > T(flat, 1.5f) * limb->girth;
+    return limb->width > FLAT * limb->girth;
 }
 
 static bool reaches_floor(const marrow_shape *shape, const marrow_limb *limb, float tolerance)
@@ -27,7 +33,7 @@ static void find_legs(const marrow_shape *shape, const marrow_body *body, float 
         const marrow_curve *curve = &limb->curve;
         bool drops = curve->points[0].y - curve->points[LAST].y >= least_drop * curve->length;
         if (limb->parent >= 0 || !limb->side || !drops || !reaches_floor(shape, limb, tolerance) ||
-            limb->width > T(leg_flat, 2.0f) * limb->girth)
+            limb->width > TOO_FLAT_FOR_A_LEG * limb->girth)
             continue;
         layout->kinds[l] = MARROW_LIMB_LEG;
         layout->leg_count += body->mirrored ? 2 : 1;
@@ -37,7 +43,7 @@ static void find_legs(const marrow_shape *shape, const marrow_body *body, float 
 /* The narrowest place between two wider ones, before `limit`; or 0 if there is none. */
 static float find_neck(const marrow_curve *trunk, float limit)
 {
-    float head_radius = 0, best = 0, narrowest = T(neck_pinch, 0.9f);
+    float head_radius = 0, best = 0, narrowest = NECK_PINCH;
     for (int i = 0; marrow_curve_place(i) < limit; i++) {
         head_radius = float_max(head_radius, trunk->radii[i]);
         float body_radius = 0;
@@ -62,6 +68,25 @@ static float centre_of_mass(const marrow_curve *trunk)
     return moment / mass;
 }
 
+/* A fish may rest on its fins, but they are flat, and short for a body that long. */
+static void tell_fins_from_legs(const marrow_body *body, marrow_layout *layout)
+{
+    float longest = 0, flatness = 0, count = 0;
+    for (int l = 0; l < body->limb_count; l++) {
+        if (layout->kinds[l] == MARROW_LIMB_LEG) {
+            longest = float_max(longest, body->limbs[l].curve.length);
+            flatness += body->limbs[l].width / body->limbs[l].girth;
+            count++;
+        }
+    }
+    if (flatness <= FINLIKE * count || longest > 0.4f * body->trunk.length ||
+        body->trunk.points[0].y - body->trunk.points[LAST].y > 0.3f * body->trunk.length)
+        return;
+    for (int l = 0; l < body->limb_count; l++)
+        layout->kinds[l] = layout->kinds[l] == MARROW_LIMB_LEG ? MARROW_LIMB_FIN : layout->kinds[l];
+    layout->leg_count = 0;
+}
+
 static void place_pelvis(const marrow_body *body, marrow_layout *layout)
 {
     const marrow_curve *trunk = &body->trunk;
@@ -74,9 +99,9 @@ static void place_pelvis(const marrow_body *body, marrow_layout *layout)
         layout->pelvis = centre_of_mass(trunk);
     vec3 spine = vec3_sub(trunk->points[0],
                           marrow_curve_point(trunk, layout->leg_count ? layout->pelvis : 1));
-    layout->upright = spine.y > T(upright, 1.3f) * fabsf(spine.z) && layout->leg_count <= 2;
+    layout->upright = spine.y > 1.3f * fabsf(spine.z) && layout->leg_count <= 2;
     if (!layout->leg_count && layout->upright)
-        layout->pelvis = float_lerp(layout->pelvis, 1, T(legless_pelvis, 0.5f));
+        layout->pelvis = float_lerp(layout->pelvis, 1, 0.25f);
 }
 
 static marrow_limb_kind kind_of(const marrow_body *body, const marrow_layout *layout,
@@ -92,8 +117,7 @@ static marrow_limb_kind kind_of(const marrow_body *body, const marrow_layout *la
         layout->leg_count)
         return MARROW_LIMB_TAIL;
     if (is_flat(limb))
-        return limb->side && curve->length > T(wing_length, 0.22f) ? MARROW_LIMB_WING
-                                                                   : MARROW_LIMB_FIN;
+        return limb->side && curve->length > SHORTEST_WING ? MARROW_LIMB_WING : MARROW_LIMB_FIN;
     return limb->side ? MARROW_LIMB_ARM : MARROW_LIMB_OTHER;
 }
 
@@ -101,7 +125,7 @@ static marrow_limb_kind kind_of(const marrow_body *body, const marrow_layout *la
 static void place_chest(const marrow_body *body, marrow_layout *layout)
 {
     float longest = 0, front_legs = layout->pelvis;
-    layout->chest = T(default_chest, 0.6f) * layout->pelvis;
+    layout->chest = 0.6f * layout->pelvis;
     for (int l = 0; l < body->limb_count; l++) {
         const marrow_limb *limb = &body->limbs[l];
         marrow_limb_kind kind = layout->kinds[l];
@@ -125,29 +149,28 @@ static void place_head(const marrow_curve *trunk, float neck, marrow_layout *lay
 {
     float limit = neck > 0 ? neck : layout->chest, highest = -FLT_MAX, skull = 0;
     for (int i = 0; marrow_curve_place(i) <= limit && i <= LAST; i++) {
-        float score =
-            trunk->radii[i] - T(skull_slope, 0.25f) * marrow_curve_place(i) * trunk->length;
+        float score = trunk->radii[i] - 0.25f * marrow_curve_place(i) * trunk->length;
         if (score > highest) {
             highest = score;
             skull = marrow_curve_place(i);
         }
     }
-    float depth = (layout->upright ? T(skull_upright, 0.8f) : T(skull_level, 0.2f)) *
-                  marrow_curve_radius(trunk, skull);
-    layout->head = float_min(skull + depth / (trunk->length + 1e-6f),
-                             float_min(limit, T(head_most, 0.9f) * layout->chest));
+    float depth = (layout->upright ? 0.8f : 0) * marrow_curve_radius(trunk, skull);
+    layout->head =
+        float_min(skull + depth / (trunk->length + 1e-6f), float_min(limit, 0.9f * layout->chest));
 }
 
 void marrow_layout_read(const marrow_shape *shape, const marrow_body *body, marrow_layout *layout)
 {
     *layout = (marrow_layout){0};
-    find_legs(shape, body, T(floor, 0.1f), -1, layout);
+    find_legs(shape, body, FLOOR_TOLERANCE, -1, layout);
     if (!layout->leg_count) /* A tail or a wing may hang lower than the feet. */
         find_legs(shape, body, 0.3f, 0.6f, layout);
+    tell_fins_from_legs(body, layout);
     place_pelvis(body, layout);
-    float neck = find_neck(&body->trunk, T(neck_limit, 0.8f) * layout->pelvis);
+    float neck = find_neck(&body->trunk, 0.8f * layout->pelvis);
     for (int l = 0; l < body->limb_count; l++) {
-        if (layout->kinds[l] != MARROW_LIMB_LEG)
+        if (layout->kinds[l] == MARROW_LIMB_OTHER)
             layout->kinds[l] = kind_of(body, layout, &body->limbs[l], neck);
     }
     place_chest(body, layout);

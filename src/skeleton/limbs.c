@@ -2,13 +2,16 @@
  * sent inwards: its front stays narrow along the limb, and widens where the limb meets the body. */
 #include "skeleton/body.h"
 
-#include "core/tune.h"
 #include "skeleton/forks.h"
 
 #include <stdlib.h>
 
 #define MOST_TIPS 96
 #define BANDS 256
+
+#define SHORTEST_BRANCH 0.03f
+#define SHORTEST_REACH 0.04f
+#define SHARED_SOCKET 0.15f /* Two limbs that meet before this place both grow from the trunk. */
 
 typedef struct tip {
     int node;
@@ -48,11 +51,11 @@ static marrow_status find_tips(limb_job *job)
                            -search->volume->depths[tracer->trunk_nodes[i]]);
     marrow_search_run(search, NULL, NULL);
     marrow_forks forks;
-    MARROW_TRY(marrow_forks_find(tracer->scratch, search, T(limb_fork, 0.03f), &forks));
+    MARROW_TRY(marrow_forks_find(tracer->scratch, search, SHORTEST_BRANCH, &forks));
     MARROW_ALLOCATE(tracer->scratch, job->tips, forks.count);
     for (int i = 0; i < forks.count; i++) {
         const marrow_stretch *stretch = &forks.stretches[i];
-        if (stretch->children[0] < 0 && stretch->far > T(least_reach, 0.04f))
+        if (stretch->children[0] < 0 && stretch->far > SHORTEST_REACH)
             job->tips[job->tip_count++] =
                 (tip){.node = stretch->far_node, .distance = stretch->far};
     }
@@ -108,8 +111,7 @@ static void find_socket(const marrow_search *search, float reach, tip *end)
         float girth = sqrtf(bands[i].count * to_area), length = (float)i * step;
         girths += girth;
         widths += band_width(&bands[i]);
-        float score =
-            length - T(socket_girth, 2.0f) * girth - T(socket_width, 0.3f) * band_width(&bands[i]);
+        float score = length - 2.0f * girth - 0.3f * band_width(&bands[i]);
         if (score > highest) {
             highest = score;
             end->free_length = length;
@@ -149,7 +151,7 @@ static int find_parent(const marrow_volume *volume, const marrow_body *body, tip
             *place = marrow_curve_nearest(curve, point, 0, 1);
             float apart = vec3_distance(point, marrow_curve_point(curve, *place));
             if (apart > marrow_curve_radius(curve, *place) + volume->grid.spacing ||
-                *place < T(same_socket, 0.15f))
+                *place < SHARED_SOCKET)
                 continue;
             end->free_count = int_min(end->free_count, i + 1);
             return l;
@@ -165,26 +167,32 @@ static int side_of(const marrow_volume *volume, const marrow_curve *curve)
         offset += curve->points[i].x / MARROW_CURVE_POINTS;
         radius += curve->radii[i] / MARROW_CURVE_POINTS;
     }
-    if (fabsf(offset) < T(central, 0.6f) * radius + volume->grid.spacing)
+    if (fabsf(offset) < 0.6f * radius + volume->grid.spacing)
         return 0;
     return offset > 0 ? 1 : -1;
 }
 
-/* Bumps, corners and brims are not limbs. A stump is one if the body stands on it. */
+static bool stands_out(const marrow_limb *limb, float least_length, float least_slenderness)
+{
+    return limb->curve.length > least_length &&
+           limb->curve.length > least_slenderness * limb->width;
+}
+
+/* Bumps, corners, brims and whiskers are not limbs. A stump is one if the body stands on it. */
 static bool is_limb(const marrow_shape *shape, const marrow_body *body, const marrow_limb *limb)
 {
-    float length = limb->curve.length;
-    if (limb->parent >= 0) {
-        const marrow_curve *parent = &body->limbs[limb->parent].curve;
-        return length > T(twig_length, 0.12f) && length > T(twig_width, 3.0f) * limb->width &&
-               length > T(twig_share, 0.3f) * parent->length;
-    }
+    if (limb->parent >= 0)
+        return stands_out(limb, float_max(0.12f, 0.3f * body->limbs[limb->parent].curve.length), 3);
     float lift = limb->curve.points[MARROW_CURVE_POINTS - 1].y - shape->bounds.low.y;
     if (limb->side && lift < 0.08f * box3_size(shape->bounds).y)
-        return length > T(stump_length, 0.04f) && length > T(stump_width, 1.0f) * limb->width;
-    float least = limb->side ? T(limb_length, 0.08f) : T(crest_length, 0.14f);
-    return length > least && length > T(limb_width, 1.8f) * limb->width &&
-           length * limb->girth > T(limb_bulk, 0.001f);
+        return stands_out(limb, 0.04f, 1);
+    const marrow_curve *trunk = &body->trunk;
+    bool on_head =
+        limb->place * trunk->length < trunk->radii[0] && trunk->length > 3 * trunk->radii[0];
+    if (on_head)
+        return stands_out(limb, 0.1f, 2.5f) && limb->girth > 0.008f;
+    return stands_out(limb, limb->side ? 0.09f : 0.14f, 2.3f) &&
+           limb->curve.length * limb->girth > 0.001f;
 }
 
 static marrow_status add_limb(const marrow_tracer *tracer, tip *end, marrow_body *body)

@@ -2,10 +2,19 @@
  * until only a pair of limbs is left or the tail ends. */
 #include "skeleton/body.h"
 
-#include "core/tune.h"
 #include "skeleton/forks.h"
 
 #define MOST_BRANCHES 32
+
+#define SHORTEST_BRANCH 0.04f
+#define ONE_FORK 0.04f
+/* A branch this many times the size of any other is the body: if it is central, and if it is not.
+ */
+#define DOMINANT 3
+#define DOMINANT_ASIDE 6
+#define BLUNT_SLOPE 0.45f   /* Depth gained per length; a tail tapers more slowly. */
+#define MIRROR_PULL 30.0f   /* Keeps a symmetric shape's trunk on its mirror plane. */
+#define SHORTEST_TRUNK 1.6f /* In radii of the head. */
 
 /* Up for a tall body, forward for a long one. Limbs and thin parts have little say. */
 static vec3 head_direction(const marrow_volume *volume)
@@ -23,8 +32,7 @@ static vec3 head_direction(const marrow_volume *volume)
     float tall = (float)(yy - y * y / total) + 1e-12f,
           lengthy = (float)(zz - z * z / total) + 1e-12f;
     float upright = tall / (tall + lengthy);
-    return vec3_normalize(
-        VEC3(0, upright + T(head_up, 0.1f), 1 - upright + T(head_forward, 0.15f)));
+    return vec3_normalize(VEC3(0, upright + 0.1f, 1 - upright + 0.15f));
 }
 
 /* The foremost thick place: ears, horns and hats reach farther, but are thin. */
@@ -35,9 +43,8 @@ static int find_head(const marrow_volume *volume)
     float highest = -FLT_MAX;
     for (int node = 0; node < volume->solid_count; node++) {
         vec3 centre = volume->centres[node];
-        float bulk = T(head_bulk, 1.2f) * volume->depths[node] +
-                     T(head_log, 0.05f) * logf(volume->depths[node] + 0.005f);
-        float score = vec3_dot(centre, direction) + bulk - T(head_side, 1.0f) * fabsf(centre.x);
+        float bulk = volume->depths[node] + 0.08f * logf(volume->depths[node] + 0.005f);
+        float score = vec3_dot(centre, direction) + bulk - fabsf(centre.x);
         if (score > highest) {
             highest = score;
             best = node;
@@ -55,7 +62,7 @@ static float size_of(const marrow_stretch *stretch)
 static float balance_of(const marrow_stretch *stretch)
 {
     float lesser = float_min(stretch->sides[0], stretch->sides[1]);
-    return lesser > T(balanced, 0.2f) * size_of(stretch) ? lesser : 0;
+    return lesser > 0.2f * size_of(stretch) ? lesser : 0;
 }
 
 /* Forks close together are one. Returns the number of branches. */
@@ -66,7 +73,7 @@ static int list_branches(const marrow_forks *forks, int fork, const marrow_stret
     branches[0] = &all[fork];
     for (int i = 0; i < count && count < MOST_BRANCHES;) {
         const marrow_stretch *branch = branches[i];
-        if (branch->children[0] >= 0 && branch->far - all[fork].far < T(one_fork, 0.04f)) {
+        if (branch->children[0] >= 0 && branch->far - all[fork].far < ONE_FORK) {
             branches[i] = &all[branch->children[0]];
             branches[count++] = &all[branch->children[1]];
         } else {
@@ -88,9 +95,9 @@ static int follow_fork(const marrow_forks *forks, int fork)
     float runner_up = 0;
     for (int i = 0; i < count; i++)
         runner_up = i == largest ? runner_up : float_max(runner_up, size_of(branches[i]));
-    if (size_of(branches[largest]) > T(dominant, 3.0f) * runner_up &&
+    if (size_of(branches[largest]) > DOMINANT * runner_up &&
         (balance_of(branches[largest]) > 0 ||
-         size_of(branches[largest]) > T(dominant_side, 6.0f) * runner_up))
+         size_of(branches[largest]) > DOMINANT_ASIDE * runner_up))
         return (int)(branches[largest] - forks->stretches);
     return balance_of(branches[central]) > 0 ? (int)(branches[central] - forks->stretches) : -1;
 }
@@ -102,7 +109,7 @@ static marrow_status find_rear(const marrow_tracer *tracer, int head, int *rear)
     marrow_search_seed(search, head, 0);
     marrow_search_run(search, NULL, NULL);
     marrow_forks forks;
-    MARROW_TRY(marrow_forks_find(tracer->scratch, search, T(trunk_fork, 0.04f), &forks));
+    MARROW_TRY(marrow_forks_find(tracer->scratch, search, SHORTEST_BRANCH, &forks));
     int stretch = forks.count - 1;
     for (int next;
          forks.stretches[stretch].children[0] >= 0 && (next = follow_fork(&forks, stretch)) >= 0;)
@@ -118,7 +125,7 @@ static int count_blunt_end(const marrow_volume *volume, const int *nodes, int co
     int best = 0;
     float length = 0, highest = -FLT_MAX;
     for (int i = 0; i < count - 1; i++) {
-        float score = volume->depths[nodes[i]] - T(blunt, 0.45f) * length;
+        float score = volume->depths[nodes[i]] - BLUNT_SLOPE * length;
         if (score > highest) {
             highest = score;
             best = i;
@@ -134,7 +141,7 @@ marrow_status marrow_trace_trunk(marrow_tracer *tracer, marrow_curve *trunk)
     int head = find_head(volume), rear, count = 0;
     MARROW_TRY(find_rear(tracer, head, &rear));
 
-    float *slowness, pull = tracer->shape->symmetry > 0.6f ? T(trunk_pull, 30.0f) : 0;
+    float *slowness, pull = tracer->shape->symmetry > 0.6f ? MIRROR_PULL : 0;
     MARROW_ALLOCATE(tracer->scratch, slowness, volume->node_count);
     for (int node = 0; node < volume->node_count; node++)
         slowness[node] = tracer->slowness[node] * (1 + pull * fabsf(volume->centres[node].x));
@@ -153,9 +160,16 @@ marrow_status marrow_trace_trunk(marrow_tracer *tracer, marrow_curve *trunk)
     tracer->trunk_node_count = count - blunt;
 
     vec3 *points;
-    MARROW_ALLOCATE(tracer->scratch, points, tracer->trunk_node_count);
-    for (int i = 0; i < tracer->trunk_node_count; i++)
-        points[i] = volume->centres[nodes[count - 1 - i]];
-    *trunk = marrow_curve_through(volume, points, tracer->trunk_node_count);
+    int last = tracer->trunk_node_count + 1;
+    MARROW_ALLOCATE(tracer->scratch, points, last + 1);
+    for (int i = 1; i < last; i++)
+        points[i] = volume->centres[nodes[count - i]];
+    /* The centre line of a ball is a point, but it still has a top and a bottom to bend between. */
+    float lack = float_max(
+        SHORTEST_TRUNK * volume->depths[head] - vec3_distance(points[1], points[last - 1]), 0);
+    vec3 direction = head_direction(volume);
+    points[0] = vec3_add_scaled(points[1], direction, lack / 2);
+    points[last] = vec3_add_scaled(points[last - 1], direction, -lack / 2);
+    *trunk = marrow_curve_through(volume, points, last + 1);
     return MARROW_OK;
 }

@@ -1,0 +1,179 @@
+/* The promises of marrow.h, and the worker pool behind them. */
+#include "support_shapes.h"
+
+#include "core/context.h"
+#include "core/os.h"
+
+#include <string.h>
+
+static marrow_asset *post(marrow_arena *arena, float size, int cuts)
+{
+    marrow_mesh mesh = {0};
+    shapes_add_box(arena, &mesh, VEC3(0, 0, 0), VEC3(size / 16, size, size / 16), cuts);
+    shapes_add_box(arena, &mesh, VEC3(0, size * 0.9f, 0), VEC3(size / 16, size, size / 4), cuts);
+    marrow_asset *asset = NULL;
+    assert_int_equal(marrow_asset_create(mesh.positions->v, (size_t)mesh.vertex_count,
+                                         mesh.triangles[0], (size_t)mesh.triangle_count, &asset,
+                                         NULL),
+                     MARROW_OK);
+    return asset;
+}
+
+static marrow_arrays *arrays_of(marrow_asset *asset)
+{
+    marrow_arrays *arrays = NULL;
+    assert_int_equal(marrow_asset_arrays(asset, &arrays, NULL), MARROW_OK);
+    marrow_asset_free(asset);
+    return arrays;
+}
+
+static void a_rig_merges_onto_a_denser_mesh_in_other_units(void **state)
+{
+    marrow_asset *source = post(*state, 1, 6), *target = post(*state, 100, 9);
+    marrow_error error;
+    assert_int_equal(marrow_asset_predict_skeleton(NULL, source, NULL, NULL), MARROW_OK);
+    assert_int_equal(marrow_asset_merge(NULL, target, source, NULL, &error), MARROW_BAD_INPUT);
+    assert_non_null(strstr(error.message, "marrow skin"));
+    assert_int_equal(marrow_asset_predict_skin(NULL, source, NULL, NULL, NULL), MARROW_OK);
+    assert_int_equal(marrow_asset_merge(NULL, target, source, NULL, NULL), MARROW_OK);
+    marrow_arrays *small = arrays_of(source), *large = arrays_of(target);
+    assert_int_equal(large->joint_count, small->joint_count);
+    assert_int_equal(large->influences, 4);
+    for (size_t j = 0; j < large->joint_count; j++) {
+        assert_string_equal(large->joint_names[j], small->joint_names[j]);
+        assert_float_equal(large->joint_positions[3 * j + 1],
+                           100 * small->joint_positions[3 * j + 1], 0.01);
+    }
+    /* Both meshes start at the same corner. */
+    assert_int_equal(large->vertex_joints[0], small->vertex_joints[0]);
+    marrow_arrays_free(small);
+    marrow_arrays_free(large);
+}
+
+static void a_skeleton_far_from_the_mesh_is_refused(void **state)
+{
+    marrow_asset *asset = post(*state, 1, 1), *other = NULL;
+    marrow_mesh mesh = {0};
+    shapes_add_box(*state, &mesh, VEC3(50, 0, 0), VEC3(51, 3, 1), 1);
+    assert_int_equal(marrow_asset_create(mesh.positions->v, (size_t)mesh.vertex_count,
+                                         mesh.triangles[0], (size_t)mesh.triangle_count, &other,
+                                         NULL),
+                     MARROW_OK);
+    assert_int_equal(marrow_asset_rig(NULL, other, NULL, NULL), MARROW_OK);
+    marrow_error error;
+    assert_int_equal(marrow_asset_predict_skin(NULL, asset, other, NULL, &error), MARROW_BAD_INPUT);
+    assert_non_null(strstr(error.message, "does not lie in the mesh"));
+    assert_int_equal(marrow_asset_merge(NULL, asset, other, NULL, &error), MARROW_BAD_INPUT);
+    assert_non_null(strstr(error.message, "another shape"));
+    marrow_asset_free(asset);
+    marrow_asset_free(other);
+}
+
+static void an_older_options_struct_gets_the_defaults_for_the_rest(void **state)
+{
+    marrow_rig_options options;
+    memset(&options, 0x7F, sizeof options);
+    marrow_rig_options_init(&options, offsetof(marrow_rig_options, max_influences));
+    assert_int_equal(options.max_influences, 0x7F7F7F7F);
+    marrow_asset *asset = post(*state, 1, 1);
+    assert_int_equal(marrow_asset_predict_skeleton(NULL, asset, &options, NULL), MARROW_OK);
+    marrow_rig_options_init(&options, sizeof options);
+    options.max_influences = 9;
+    assert_int_equal(marrow_asset_predict_skeleton(NULL, asset, &options, NULL),
+                     MARROW_BAD_ARGUMENT);
+    marrow_asset_free(asset);
+}
+
+static int cancel_at_skin(void *user, const char *stage, float fraction)
+{
+    float *last = user;
+    assert_true(fraction >= *last);
+    *last = fraction;
+    return strcmp(stage, "skin") == 0;
+}
+
+static void progress_rises_and_can_cancel(void **state)
+{
+    float last = 0;
+    marrow_context_options options;
+    marrow_context *context = NULL;
+    marrow_context_options_init(&options, sizeof options);
+    options.progress = cancel_at_skin;
+    options.user = &last;
+    assert_int_equal(marrow_context_create(&options, &context, NULL), MARROW_OK);
+    marrow_asset *asset = post(*state, 1, 1);
+    assert_int_equal(marrow_asset_rig(context, asset, NULL, NULL), MARROW_CANCELLED);
+    assert_true(last > 0);
+    marrow_asset_free(asset);
+    marrow_context_free(context);
+}
+
+enum {
+    ITEMS = 1000,
+    ROUNDS = 50,
+    CALLERS = 3
+};
+
+typedef struct tally {
+    marrow_context *context;
+    int visits[ITEMS];
+} tally;
+
+static void visit(void *user, int begin, int end, int worker)
+{
+    tally *t = user;
+    for (int i = begin; i < end; i++)
+        t->visits[i] += begin % 7 == 0 && worker < marrow_worker_count(t->context);
+}
+
+static void run_rounds(void *user)
+{
+    for (int round = 0; round < ROUNDS; round++)
+        marrow_parallel_for(((tally *)user)->context, ITEMS, 7, visit, user);
+}
+
+static void threads_that_share_a_context_each_get_every_item_once(void **state)
+{
+    (void)state;
+    marrow_context_options options;
+    marrow_context *context = NULL;
+    marrow_context_options_init(&options, sizeof options);
+    options.threads = 4;
+    assert_int_equal(marrow_context_create(&options, &context, NULL), MARROW_OK);
+    tally tallies[CALLERS];
+    marrow_os_thread *threads[CALLERS];
+    for (int c = 0; c < CALLERS; c++) {
+        tallies[c] = (tally){.context = context};
+        threads[c] = marrow_os_thread_start(run_rounds, &tallies[c]);
+        assert_non_null(threads[c]);
+    }
+    for (int c = 0; c < CALLERS; c++) {
+        marrow_os_thread_join(threads[c]);
+        for (int i = 0; i < ITEMS; i++)
+            assert_int_equal(tallies[c].visits[i], ROUNDS);
+    }
+    marrow_context_free(context);
+}
+
+static void messages_are_one_printable_line(void **state)
+{
+    (void)state;
+    marrow_error error;
+    marrow_error_set(&error, MARROW_BAD_INPUT, "mesh '%s'", "R\xC3\xA4uber\n\x1B[2J\xFF");
+    marrow_error_finish(&error, MARROW_BAD_INPUT, "a.glb");
+    marrow_error_finish(&error, MARROW_BAD_INPUT, "a.glb");
+    assert_string_equal(error.message, "a.glb: mesh 'R\xC3\xA4uber??[2J?'");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        arena_test(a_rig_merges_onto_a_denser_mesh_in_other_units),
+        arena_test(a_skeleton_far_from_the_mesh_is_refused),
+        arena_test(an_older_options_struct_gets_the_defaults_for_the_rest),
+        arena_test(progress_rises_and_can_cancel),
+        cmocka_unit_test(threads_that_share_a_context_each_get_every_item_once),
+        cmocka_unit_test(messages_are_one_printable_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -9,6 +9,8 @@
 /* Surface this far beyond the ball around its nearest bone starts, and stops, counting as bare. */
 #define COVERED 0.06f
 #define BARE 0.16f
+#define LONGEST_BONE 0.3f /* What lies farther from a joint cannot bend, whatever bone it is on.   \
+                           */
 #define SYMMETRIC_SHAPE 0.8f
 #define LOPSIDED 0.03f
 /* Artists' rigs stretch by about the first; the second is a rig that tears. */
@@ -43,8 +45,10 @@ static marrow_status share_covered(marrow_arena *scratch, const marrow_shape *sh
     MARROW_TRY(marrow_search_create(scratch, volume, &search));
     for (int b = 0; b < bones->starts[bones->joint_count]; b++) {
         for (int step = 0; step < STEPS_PER_BONE; step++) {
-            int node =
-                volume->node_at[marrow_grid_cell(&volume->grid, bone_step(bones->bones[b], step))];
+            vec3 point = bone_step(bones->bones[b], step);
+            if (vec3_distance(point, bones->bones[b].head) > LONGEST_BONE)
+                break;
+            int node = volume->node_at[marrow_grid_cell(&volume->grid, point)];
             if (node >= 0)
                 marrow_search_seed(&search, node, -volume->depths[node]);
         }

@@ -2,6 +2,9 @@
 
 #include "core/sets.h"
 
+/* Centring one takes a pass over the volume, so only the last and longest are. */
+#define CENTRED_BRIDGES 64
+
 static void link(marrow_volume *volume, int node, int k)
 {
     volume->links[node] |= 1U << k;
@@ -63,6 +66,44 @@ static marrow_status add_bridge(marrow_arena *arena, marrow_volume *volume, int 
     return MARROW_OK;
 }
 
+static int nearest_in_piece(const marrow_volume *volume, const int *pieces, int piece, vec3 point)
+{
+    int best = 0;
+    float least = FLT_MAX;
+    for (int node = 0; node < volume->solid_count; node++) {
+        if (pieces[node] == piece && vec3_distance_squared(volume->centres[node], point) < least) {
+            least = vec3_distance_squared(volume->centres[node], point);
+            best = node;
+        }
+    }
+    return best;
+}
+
+/* Between two flat faces every bridge is as short, and the one in the middle is wanted. */
+static void centre_bridge(const marrow_volume *volume, const int *pieces, int ends[2])
+{
+    vec3 sums[2] = {0};
+    int counts[2] = {0};
+    for (int node = 0; node < volume->solid_count; node++) {
+        for (int i = 0; i < 2; i++) {
+            if (pieces[node] == pieces[ends[i]]) {
+                sums[i] = vec3_add(sums[i], volume->centres[node]);
+                counts[i]++;
+            }
+        }
+    }
+    int small = counts[1] < counts[0];
+    int from = nearest_in_piece(volume, pieces, pieces[ends[!small]],
+                                vec3_scale(sums[small], 1 / (float)counts[small]));
+    int to = nearest_in_piece(volume, pieces, pieces[ends[small]], volume->centres[from]);
+    float shortest = vec3_distance(volume->centres[ends[0]], volume->centres[ends[1]]);
+    if (vec3_distance(volume->centres[from], volume->centres[to]) <
+        shortest + volume->grid.spacing) {
+        ends[0] = from;
+        ends[1] = to;
+    }
+}
+
 /* Every piece grows into the empty cells at the same pace, and a bridge is built where two that are
  * not yet joined meet: a minimum spanning tree. */
 static marrow_status bridge_gaps(marrow_arena *arena, marrow_arena *scratch, marrow_volume *volume,
@@ -89,7 +130,10 @@ static marrow_status bridge_gaps(marrow_arena *arena, marrow_arena *scratch, mar
                 sources[next] = node + 1;
                 queue[queued++] = next;
             } else if (marrow_sets_join(leaders, pieces[node], pieces[sources[next] - 1])) {
-                MARROW_TRY(add_bridge(arena, volume, node, sources[next] - 1));
+                int ends[2] = {node, sources[next] - 1};
+                if (piece_count <= CENTRED_BRIDGES)
+                    centre_bridge(volume, pieces, ends);
+                MARROW_TRY(add_bridge(arena, volume, ends[0], ends[1]));
                 piece_count--;
             }
         }

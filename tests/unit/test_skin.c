@@ -108,14 +108,17 @@ static void a_buckle_is_rigid_and_follows_its_seat(void **state)
 
 static void the_score_tells_a_good_rig_from_bad_ones(void **state)
 {
-    const joint good[] = {{"a", -1, VEC3(0, 1, 0)}, {"b", 0, VEC3(0, 5, 0)}};
-    const joint stunted[] = {{"a", -1, VEC3(0, 1, 0)}, {"b", 0, VEC3(0, 1.5f, 0)}};
-    const joint astray[] = {{"a", -1, VEC3(0, 1, 0)}, {"b", 0, VEC3(0, 5, 3)}};
+    const joint good[] = {
+        {"a", -1, VEC3(0, 1, 0)}, {"b", 0, VEC3(0, 4, 0)}, {"c", 1, VEC3(0, 7, 0)}};
+    const joint stunted[] = {
+        {"a", -1, VEC3(0, 1, 0)}, {"b", 0, VEC3(0, 1.3f, 0)}, {"c", 1, VEC3(0, 1.6f, 0)}};
+    const joint astray[] = {
+        {"a", -1, VEC3(0, 1, 0)}, {"b", 0, VEC3(0, 4, 3)}, {"c", 1, VEC3(0, 7, 3)}};
     const joint *const skeletons[] = {good, stunted, astray};
     marrow_quality quality[3];
     for (int i = 0; i < 3; i++) {
         marrow_shape shape;
-        marrow_rig rig = weigh(*state, bar(*state), skeletons[i], 2, 1000, &shape);
+        marrow_rig rig = weigh(*state, bar(*state), skeletons[i], 3, 1000, &shape);
         assert_int_equal(marrow_score_rig(*state, &shape, &rig, &quality[i]), MARROW_OK);
         assert_int_equal(quality[i].note_count > 0, i > 0);
     }

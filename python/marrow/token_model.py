@@ -87,16 +87,25 @@ def describe(
     to_joints, to_bones = _gaps(positions, joints, joints), _gaps(positions, above, joints)
 
     runs = [1] * len(joints)
-    for j, (parent, repeats) in enumerate(torch.stack([parents, kinds == kinds[parents]], 1).tolist()):
+    for j, (parent, repeats) in enumerate(
+        torch.stack([parents, kinds == kinds[parents]], 1).tolist()
+    ):
         runs[j] += runs[parent] if j and repeats else 0
     near = (-(distances(joints, positions) / NEAR_RADIUS).square().clamp(max=20)).exp()
     sizes = torch.stack([log_length(bones.norm(dim=1)), torch.tensor(runs).log()], 1)
     own = torch.cat([4 * joints, 8 * bones, sizes, (near @ places.tags).tanh()], 1)
     bare = ((to_bones / NEAR_RADIUS).clamp(max=1).square() @ places.tags).tanh()
-    states = [own[placed - 1] * is_joint[:, None], bare[placed], places.body.expand(len(tokens), -1)]
+    states = [
+        own[placed - 1] * is_joint[:, None],
+        bare[placed],
+        places.body.expand(len(tokens), -1),
+    ]
 
     steps = positions - above[:, None]
-    turns = functional.normalize(steps, dim=2, eps=0.01) * functional.normalize(bones[parents], eps=0.01)[:, None]
+    turns = (
+        functional.normalize(steps, dim=2, eps=0.01)
+        * functional.normalize(bones[parents], eps=0.01)[:, None]
+    )
     links = [log_length(distances(above, places.votes[:, vote])) for vote in (0, 1, 3)]
     onward = torch.cat([8 * steps, torch.stack([turns.sum(2), *links], 2)], 2)
     room = log_length(torch.stack([to_joints[:-1], to_bones[:-1]], 2))
@@ -126,7 +135,9 @@ class Pointer(nn.Module):
         self.pair = nn.Linear(pair_features, POINTER_WIDTH, bias=False)
         self.out = nn.Linear(POINTER_WIDTH, 1, bias=False)
 
-    def forward(self, queries: torch.Tensor, keys: torch.Tensor, pairs: torch.Tensor) -> torch.Tensor:
+    def forward(
+        self, queries: torch.Tensor, keys: torch.Tensor, pairs: torch.Tensor
+    ) -> torch.Tensor:
         (query, asked), (key, offered) = self.query(queries).chunk(2, 1), self.key(keys).chunk(2, 1)
         hidden = self.pair(pairs).add_(key).add_(query[:, None]).relu_()
         scores: torch.Tensor = self.out(hidden)[..., 0] + asked @ offered.T

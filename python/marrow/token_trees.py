@@ -39,7 +39,9 @@ class Joint:
         return self.role in LATE_ROLES, self.role, self.side, -self.position[2]
 
 
-def simplify(positions: torch.Tensor, parents: list[int], labels: torch.Tensor) -> tuple[list[Joint], bool]:
+def simplify(
+    positions: torch.Tensor, parents: list[int], labels: torch.Tensor
+) -> tuple[list[Joint], bool]:
     """The joints to write, from the hips, and whether they are the left half of the whole."""
     unpaired = distances(positions * torch.tensor([-1, 1, 1]), positions).amin(1)
     mirrored = bool(unpaired.quantile(0.85) < MIRROR_TOLERANCE / 2)
@@ -61,12 +63,18 @@ def simplify(positions: torch.Tensor, parents: list[int], labels: torch.Tensor) 
     return joints, mirrored
 
 
-def _is_spare_digit(j: int, parents: list[int], labels: torch.Tensor, stand_ins: list[Joint | None]) -> bool:
+def _is_spare_digit(
+    j: int, parents: list[int], labels: torch.Tensor, stand_ins: list[Joint | None]
+) -> bool:
     """The middle finger or toe stands for them all."""
     role, parent = int(labels[j, 0]), parents[j]
     if role not in (FINGER, TOES) or parent < 0:
         return False
-    if labels[parent, 0] == role and parents[parent] >= 0 and stand_ins[parent] is stand_ins[parents[parent]]:
+    if (
+        labels[parent, 0] == role
+        and parents[parent] >= 0
+        and stand_ins[parent] is stand_ins[parents[parent]]
+    ):
         return True
     digits = [k for k, above in enumerate(parents) if above == parent and labels[k, 0] == role]
     return j != digits[len(digits) // 2]

@@ -114,7 +114,9 @@ class Tokens(Network):
             (matrices if values.ndim == 2 and name.startswith("layers.") else others).append(values)
         return [
             Muon(matrices, self.learning_rate, self.weight_decay),
-            torch.optim.AdamW(others, self.learning_rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True),
+            torch.optim.AdamW(
+                others, self.learning_rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True
+            ),
         ]
 
     def metadata(self) -> dict[str, str]:

@@ -7,7 +7,7 @@
 #define CONVINCING_SCORE 0.45f
 #define CONVINCING_LEAD 0.15f
 /* The evidence, as log odds, that overrules the way that the file says a model faces. */
-#define OVERRULING_ODDS 3.0f
+#define OVERRULING_ODDS 6.0f
 
 vec3 marrow_axis_direction(marrow_axis axis)
 {

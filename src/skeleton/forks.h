@@ -7,7 +7,7 @@
 /* A stretch without forks. It and its descendants are one connected piece beyond some distance. */
 typedef struct marrow_stretch {
     int parent;      /* A later stretch, or -1 at a root. */
-    int children[2]; /* -1 at an extremity. */
+    int children[2]; /* The farther reaching first; -1 at an extremity. */
     int far_node;    /* The extremity, or the saddle between the children. */
     float near, far; /* The distances that it spans. */
     float sides[2];  /* Nodes at -X and at +X, with its descendants'. */

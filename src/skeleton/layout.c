@@ -87,6 +87,35 @@ static void tell_fins_from_legs(const marrow_body *body, marrow_layout *layout)
     layout->leg_count = 0;
 }
 
+/* The place of the foremost legs if they are well ahead of the pelvis, else -1. */
+static float find_front_legs(const marrow_body *body, const marrow_layout *layout)
+{
+    float front = layout->pelvis;
+    for (int l = 0; l < body->limb_count; l++) {
+        if (layout->kinds[l] == MARROW_LIMB_LEG)
+            front = float_min(front, body->limbs[l].place);
+    }
+    vec3 back = vec3_sub(marrow_curve_point(&body->trunk, front),
+                         marrow_curve_point(&body->trunk, layout->pelvis));
+    bool apart = back.z > 0.7f * marrow_curve_radius(&body->trunk, front) && back.z > 0.7f * back.y;
+    return layout->leg_count > 2 && apart ? front : -1;
+}
+
+/* A neck lies ahead of the limbs that reach out or down, however narrow the waist behind them. */
+static float neck_limit(const marrow_body *body, const marrow_layout *layout)
+{
+    float limit = 0.8f * layout->pelvis;
+    for (int l = 0; l < body->limb_count; l++) {
+        const marrow_limb *limb = &body->limbs[l];
+        const marrow_curve *curve = &limb->curve;
+        bool rises = curve->points[LAST].y - curve->points[0].y > 0.3f * curve->length;
+        bool behind_head = limb->place * body->trunk.length > body->trunk.radii[0];
+        if (limb->parent < 0 && limb->side && curve->length > 0.25f && !rises && behind_head)
+            limit = float_min(limit, limb->place);
+    }
+    return limit;
+}
+
 static void place_pelvis(const marrow_body *body, marrow_layout *layout)
 {
     const marrow_curve *trunk = &body->trunk;
@@ -99,7 +128,7 @@ static void place_pelvis(const marrow_body *body, marrow_layout *layout)
         layout->pelvis = centre_of_mass(trunk);
     vec3 spine = vec3_sub(trunk->points[0],
                           marrow_curve_point(trunk, layout->leg_count ? layout->pelvis : 1));
-    layout->upright = spine.y > 1.3f * fabsf(spine.z) && layout->leg_count <= 2;
+    layout->upright = spine.y > 1.3f * fabsf(spine.z) && find_front_legs(body, layout) < 0;
     if (!layout->leg_count && layout->upright)
         layout->pelvis = float_lerp(layout->pelvis, 1, 0.25f);
 }
@@ -124,21 +153,20 @@ static marrow_limb_kind kind_of(const marrow_body *body, const marrow_layout *la
 /* The chest carries the longest arms or wings, or else the front legs. */
 static void place_chest(const marrow_body *body, marrow_layout *layout)
 {
-    float longest = 0, front_legs = layout->pelvis;
+    float longest = 0, front_legs = find_front_legs(body, layout);
     layout->chest = 0.6f * layout->pelvis;
     for (int l = 0; l < body->limb_count; l++) {
         const marrow_limb *limb = &body->limbs[l];
         marrow_limb_kind kind = layout->kinds[l];
-        if (kind == MARROW_LIMB_LEG)
-            front_legs = float_min(front_legs, limb->place);
+
         if ((kind == MARROW_LIMB_ARM || kind == MARROW_LIMB_WING) && limb->place < layout->pelvis &&
             limb->curve.length > longest) {
             longest = limb->curve.length;
             layout->chest = limb->place;
         }
     }
-    bool on_all_fours = layout->leg_count > 2 && front_legs < layout->pelvis;
-    if (on_all_fours)
+    bool on_all_fours = front_legs >= 0;
+    if (on_all_fours && (longest == 0 || front_legs < layout->chest + 0.2f))
         layout->chest = front_legs;
     layout->has_shoulders = on_all_fours || longest > 0;
 }
@@ -147,7 +175,8 @@ static void place_chest(const marrow_body *body, marrow_layout *layout)
  */
 static void place_head(const marrow_curve *trunk, float neck, marrow_layout *layout)
 {
-    float limit = neck > 0 ? neck : layout->chest, highest = -FLT_MAX, skull = 0;
+    float limit = neck > 0 ? neck : (layout->upright ? 1 : 0.4f) * layout->chest,
+          highest = -FLT_MAX, skull = 0;
     for (int i = 0; marrow_curve_place(i) <= limit && i <= LAST; i++) {
         float score = trunk->radii[i] - 0.25f * marrow_curve_place(i) * trunk->length;
         if (score > highest) {
@@ -168,7 +197,7 @@ void marrow_layout_read(const marrow_shape *shape, const marrow_body *body, marr
         find_legs(shape, body, 0.3f, 0.6f, layout);
     tell_fins_from_legs(body, layout);
     place_pelvis(body, layout);
-    float neck = find_neck(&body->trunk, 0.8f * layout->pelvis);
+    float neck = find_neck(&body->trunk, neck_limit(body, layout));
     for (int l = 0; l < body->limb_count; l++) {
         if (layout->kinds[l] == MARROW_LIMB_OTHER)
             layout->kinds[l] = kind_of(body, layout, &body->limbs[l], neck);

@@ -191,6 +191,9 @@ static bool is_limb(const marrow_shape *shape, const marrow_body *body, const ma
         limb->place * trunk->length < trunk->radii[0] && trunk->length > 3 * trunk->radii[0];
     if (on_head)
         return stands_out(limb, 0.1f, 2.5f) && limb->girth > 0.008f;
+    if (limb->width < 1.3f * limb->girth && limb->girth > 0.006f &&
+        stands_out(limb, limb->side ? 0.045f : 0.09f, 2.8f))
+        return true; /* Small but round: a thumb, or a tyrannosaur's arm. */
     return stands_out(limb, limb->side ? 0.09f : 0.14f, 2.3f) &&
            limb->curve.length * limb->girth > 0.001f;
 }

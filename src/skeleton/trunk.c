@@ -36,21 +36,33 @@ static vec3 head_direction(const marrow_volume *volume)
 }
 
 /* The foremost thick place: ears, horns and hats reach farther, but are thin. */
-static int find_head(const marrow_volume *volume)
+static int foremost(const marrow_volume *volume, vec3 direction, float bulk)
 {
-    vec3 direction = head_direction(volume);
     int best = 0;
     float highest = -FLT_MAX;
     for (int node = 0; node < volume->solid_count; node++) {
         vec3 centre = volume->centres[node];
-        float bulk = volume->depths[node] + 0.08f * logf(volume->depths[node] + 0.005f);
-        float score = vec3_dot(centre, direction) + bulk - fabsf(centre.x);
+        float depth = volume->depths[node];
+        float score = vec3_dot(centre, direction) - fabsf(centre.x) + bulk * depth +
+                      0.08f * logf(depth + 0.005f);
         if (score > highest) {
             highest = score;
             best = node;
         }
     }
     return best;
+}
+
+static int find_head(const marrow_volume *volume)
+{
+    vec3 direction = head_direction(volume);
+    int head = foremost(volume, direction, 1);
+    float deepest = 0;
+    for (int node = 0; node < volume->solid_count; node++)
+        deepest = float_max(deepest, volume->depths[node]);
+    /* In a stout animal that was the chest. */
+    bool stout = direction.z > direction.y && volume->depths[head] > 0.8f * deepest;
+    return stout ? foremost(volume, direction, 0.3f) : head;
 }
 
 static float size_of(const marrow_stretch *stretch)
@@ -63,6 +75,16 @@ static float balance_of(const marrow_stretch *stretch)
 {
     float lesser = float_min(stretch->sides[0], stretch->sides[1]);
     return lesser > 0.2f * size_of(stretch) ? lesser : 0;
+}
+
+/* The body goes on for longer than a backpack of the same size. */
+static float claim_of(const marrow_forks *forks, const marrow_stretch *branch)
+{
+    const marrow_stretch *end = branch;
+    while (end->children[0] >= 0)
+        end = &forks->stretches[end->children[0]];
+    float length = end->far - branch->near;
+    return balance_of(branch) * length * length;
 }
 
 /* Forks close together are one. Returns the number of branches. */
@@ -90,7 +112,7 @@ static int follow_fork(const marrow_forks *forks, int fork)
     int count = list_branches(forks, fork, branches), largest = 0, central = 0;
     for (int i = 1; i < count; i++) {
         largest = size_of(branches[i]) > size_of(branches[largest]) ? i : largest;
-        central = balance_of(branches[i]) > balance_of(branches[central]) ? i : central;
+        central = claim_of(forks, branches[i]) > claim_of(forks, branches[central]) ? i : central;
     }
     float runner_up = 0;
     for (int i = 0; i < count; i++)

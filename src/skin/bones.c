@@ -95,6 +95,10 @@ static marrow_status aim_chain_ends(marrow_arena *arena, const marrow_shape *sha
     MARROW_ALLOCATE(arena, counts, skeleton->joint_count);
     for (int i = 0; i < MARROW_FRAME_SAMPLES; i++) {
         int joint = nearest_joint(bones, shape->samples[i].position);
+        vec3 closest = marrow_bones_closest(bones, joint, shape->samples[i].position);
+        if (!marrow_volume_contains(&shape->volume,
+                                    vec3_lerp(closest, shape->samples[i].position, 0.6f)))
+            continue; /* Across the air, as a hat's brim is from a hand. */
         sums[joint] =
             vec3_add(sums[joint], vec3_sub(shape->samples[i].position, skeleton->positions[joint]));
         counts[joint]++;

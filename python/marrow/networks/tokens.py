@@ -52,8 +52,8 @@ def prepare(reading: Tensors, example: Tensors) -> Tensors:
 class Tokens(Network):
     kind = "tokens"
     sources = ("points", "rig")
-    batch_size = 16
-    learning_rate = 5e-3
+    batch_size = 8
+    learning_rate = 4e-3
     weight_decay = 0.1
 
     def __init__(self, settings: Mapping[str, str]) -> None:

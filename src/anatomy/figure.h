@@ -37,7 +37,7 @@ typedef struct marrow_figure {
 } marrow_figure;
 
 #define FOR_CHILDREN(figure, joint, child)                                                         \
-    for (int child = (figure)->joints[joint].first_child; (child) >= 0;                            \
+    for (int(child) = (figure)->joints[joint].first_child; (child) >= 0;                           \
          (child) = (figure)->joints[child].next_sibling)
 
 static inline void marrow_figure_set(marrow_figure *figure, int joint, marrow_role role)

@@ -117,12 +117,12 @@ static marrow_status paint_primitive(marrow_arena *scratch, const marrow_asset *
 
 /* Paints the primitives that show `image`, so that only one is decoded at a time. */
 static marrow_status paint_with_image(marrow_arena *scratch, const marrow_asset *asset,
-                                      const marrow_parts *parts, int image, vec3 *colours)
+                                      const marrow_flat_parts *parts, int image, vec3 *colours)
 {
     marrow_pixels pixels = {0};
     bool decoded = image < 0;
     for (int i = 0; i < parts->count; i++) {
-        const marrow_part *part = &parts->items[i];
+        const marrow_flat_part *part = &parts->items[i];
         for (int p = part->first; p < part->end; p++) {
             const json_object *primitive = marrow_json_at(part->primitives, p);
             if (paint_of(asset, primitive).image != image)
@@ -146,7 +146,7 @@ static marrow_status find_colours(marrow_arena *arena, marrow_arena *scratch,
                                   const marrow_asset *asset, vec3 **colours, marrow_error *error)
 {
     marrow_scene scene;
-    marrow_parts parts;
+    marrow_flat_parts parts;
     MARROW_TRY(marrow_scene_read(scratch, asset, &scene, error));
     MARROW_TRY(marrow_parts_list(scratch, asset, &scene, &parts));
     MARROW_ALLOCATE(arena, *colours, parts.vertex_count);

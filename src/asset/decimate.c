@@ -30,7 +30,8 @@ static bool is_look(const char *attribute)
     return strncmp(attribute, "TEXCOORD_", 9) == 0 || strncmp(attribute, "COLOR_", 6) == 0;
 }
 
-static marrow_status hash_looks(const decimation *work, const marrow_part *part, uint64_t *looks)
+static marrow_status hash_looks(const decimation *work, const marrow_flat_part *part,
+                                uint64_t *looks)
 {
     const json_object *attributes =
         marrow_json_get(marrow_json_at(part->primitives, part->first), "attributes");
@@ -48,7 +49,7 @@ static marrow_status hash_looks(const decimation *work, const marrow_part *part,
     return MARROW_OK;
 }
 
-static marrow_status add_groups(decimation *work, const marrow_part *part, uint32_t *group_of)
+static marrow_status add_groups(decimation *work, const marrow_flat_part *part, uint32_t *group_of)
 {
     marrow_placement placement;
     MARROW_TRY(
@@ -70,7 +71,8 @@ static marrow_status add_groups(decimation *work, const marrow_part *part, uint3
     return MARROW_OK;
 }
 
-static marrow_status read_surface(decimation *work, const marrow_parts *parts, marrow_error *error)
+static marrow_status read_surface(decimation *work, const marrow_flat_parts *parts,
+                                  marrow_error *error)
 {
     marrow_rig rig;
     uint64_t *looks = NULL;
@@ -202,7 +204,7 @@ static marrow_status write_groups(decimation *work, const marrow_reduced *reduce
 
 static marrow_status decimate(decimation *work, int triangle_count, marrow_error *error)
 {
-    marrow_parts parts;
+    marrow_flat_parts parts;
     MARROW_TRY(marrow_scene_read(work->scratch, work->asset, &work->scene, error));
     MARROW_TRY(marrow_parts_list(work->scratch, work->asset, &work->scene, &parts));
     if (parts.triangle_count <= triangle_count)

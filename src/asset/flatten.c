@@ -7,14 +7,14 @@
 #include <string.h>
 
 marrow_status marrow_parts_list(marrow_arena *arena, const marrow_asset *asset,
-                                const marrow_scene *scene, marrow_parts *parts)
+                                const marrow_scene *scene, marrow_flat_parts *parts)
 {
-    *parts = (marrow_parts){0};
+    *parts = (marrow_flat_parts){0};
     for (int n = 0; n < scene->node_count; n++) {
         if (!scene->nodes[n].selected)
             continue;
-        marrow_part part = {.node = n,
-                            .primitives = marrow_mesh_primitives(asset, scene->nodes[n].mesh)};
+        marrow_flat_part part = {.node = n,
+                                 .primitives = marrow_mesh_primitives(asset, scene->nodes[n].mesh)};
         for (; part.first < marrow_json_length(part.primitives); part.first = part.end) {
             part.end = marrow_primitive_run_end(part.primitives, part.first);
             part.first_vertex = parts->vertex_count;
@@ -49,10 +49,10 @@ static int carrier_of(const flattening *flat, int node)
     return own >= 0 ? own : flat->joints.carriers[node];
 }
 
-static int count_influences(const flattening *flat, const marrow_parts *parts)
+static int count_influences(const flattening *flat, const marrow_flat_parts *parts)
 {
     int most = 0;
-    for (const marrow_part *part = parts->items; part < parts->items + parts->count; part++) {
+    for (const marrow_flat_part *part = parts->items; part < parts->items + parts->count; part++) {
         const json_object *primitive = marrow_json_at(part->primitives, part->first);
         bool skinned = flat->scene.nodes[part->node].skin >= 0;
         if (skinned && marrow_primitive_attribute(primitive, "WEIGHTS_1") >= 0)
@@ -65,7 +65,7 @@ static int count_influences(const flattening *flat, const marrow_parts *parts)
 }
 
 static marrow_status copy_weights(marrow_arena *scratch, const flattening *flat,
-                                  const marrow_part *part, const marrow_skin *own)
+                                  const marrow_flat_part *part, const marrow_skin *own)
 {
     marrow_skin *skin = &flat->rig->skin;
     const json_object *json =
@@ -94,7 +94,7 @@ static marrow_status copy_weights(marrow_arena *scratch, const flattening *flat,
 }
 
 static marrow_status flatten_part(marrow_arena *scratch, const flattening *flat,
-                                  const marrow_part *part, marrow_error *error)
+                                  const marrow_flat_part *part, marrow_error *error)
 {
     const marrow_asset *asset = flat->asset;
     const json_object *leader = marrow_json_at(part->primitives, part->first);
@@ -136,7 +136,7 @@ static marrow_status flatten(marrow_arena *arena, marrow_arena *scratch, const m
                              marrow_rig *rig, marrow_error *error)
 {
     flattening flat = {.asset = asset, .rig = rig};
-    marrow_parts parts;
+    marrow_flat_parts parts;
     MARROW_TRY(read_skeleton(arena, scratch, &flat, &rig->skeleton, error));
     MARROW_TRY(marrow_parts_list(scratch, asset, &flat.scene, &parts));
     rig->mesh.vertex_count = parts.vertex_count;
@@ -179,13 +179,13 @@ static marrow_status find_bound(marrow_arena *arena, marrow_arena *scratch,
                                 const marrow_asset *asset, bool **bound, marrow_error *error)
 {
     flattening flat = {.asset = asset};
-    marrow_parts parts;
+    marrow_flat_parts parts;
     MARROW_TRY(marrow_scene_read(scratch, asset, &flat.scene, error));
     MARROW_TRY(marrow_joints_find(scratch, asset, &flat.scene, &flat.joints, error));
     MARROW_TRY(marrow_parts_list(scratch, asset, &flat.scene, &parts));
     MARROW_ALLOCATE(arena, *bound, parts.vertex_count);
     for (int i = 0; i < parts.count; i++) {
-        const marrow_part *part = &parts.items[i];
+        const marrow_flat_part *part = &parts.items[i];
         if (flat.scene.nodes[part->node].skin >= 0 || carrier_of(&flat, part->node) >= 0)
             memset(*bound + part->first_vertex, true, (size_t)part->vertex_count);
     }

@@ -305,10 +305,11 @@ static bool has_positions(json_object *primitive, int index, void *user)
 }
 
 static marrow_status bind_parts(marrow_asset *asset, const marrow_scene *scene,
-                                const marrow_parts *parts, const marrow_skin *weights, int skin)
+                                const marrow_flat_parts *parts, const marrow_skin *weights,
+                                int skin)
 {
     for (int i = 0; i < parts->count; i++) {
-        const marrow_part *part = &parts->items[i];
+        const marrow_flat_part *part = &parts->items[i];
         const marrow_node *node = &scene->nodes[part->node];
         json_object *primitives = marrow_mesh_primitives(asset, node->mesh);
         MARROW_TRY(marrow_primitive_set_weights(asset, marrow_json_at(primitives, part->first),
@@ -345,7 +346,7 @@ static marrow_status set_skin(marrow_context *context, marrow_arena *scratch, ma
 {
     marrow_scene scene;
     marrow_joints joints;
-    marrow_parts parts;
+    marrow_flat_parts parts;
     int skin = -1;
     MARROW_TRY(marrow_scene_read(scratch, asset, &scene, error));
     MARROW_TRY(marrow_joints_find(scratch, asset, &scene, &joints, error));

@@ -14,12 +14,12 @@ marrow_status marrow_source_vertices(marrow_arena *arena, const marrow_asset *as
                                      uint32_t **numbers, marrow_error *error)
 {
     marrow_scene scene;
-    marrow_parts parts;
+    marrow_flat_parts parts;
     MARROW_TRY(marrow_scene_read(arena, asset, &scene, error));
     MARROW_TRY(marrow_parts_list(arena, asset, &scene, &parts));
     MARROW_ALLOCATE(arena, *numbers, parts.vertex_count);
     for (int i = 0; i < parts.count && *numbers; i++) {
-        const marrow_part *part = &parts.items[i];
+        const marrow_flat_part *part = &parts.items[i];
         int accessor = marrow_json_index(marrow_json_at(part->primitives, part->first),
                                          MARROW_SOURCE_VERTICES_KEY);
         uint32_t *own = NULL;

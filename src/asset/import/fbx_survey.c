@@ -198,7 +198,8 @@ static marrow_status rename_repeat(surveyor *s, marrow_span file, int index, cha
         MARROW_ALLOCATE(s->outline.arena, copy, survey->bytes.size);
         survey->bytes.data = memcpy(copy, file.at, survey->bytes.size);
     }
-    memcpy(copy + (s->objects[index].name.at - file.at), name, length);
+    for (size_t i = 0; i < length; i++)
+        copy[s->objects[index].name.at - file.at + i] = (uint8_t)name[i];
     return MARROW_OK;
 }
 

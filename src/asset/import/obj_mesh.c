@@ -92,7 +92,7 @@ static void set_vertex(const marrow_obj *obj, marrow_obj_corner corner, marrow_s
     part->source_vertices[v] = (uint32_t)corner.position;
     if (part->normals)
         part->normals[v] = obj->normals[corner.normal];
-    if (corner.uv >= 0)
+    if (part->uvs[0] && corner.uv >= 0)
         memcpy(part->uvs[0][v], obj->uvs[corner.uv], sizeof *obj->uvs);
     if (obj->colours)
         memcpy(part->colours[0][v], obj->colours[corner.position], sizeof *obj->colours);

@@ -93,13 +93,14 @@ static marrow_status copy_morph(marrow_arena *arena, const struct aiMesh *mesh,
     if (!shape->mVertices || shape->mNumVertices != mesh->mNumVertices)
         return MARROW_OK;
     MARROW_ALLOCATE(arena, morph->positions, mesh->mNumVertices);
-    if (mesh->mNormals && shape->mNormals)
+    bool has_normals = mesh->mNormals && shape->mNormals;
+    if (has_normals)
         MARROW_ALLOCATE(arena, morph->normals, mesh->mNumVertices);
     bool turns_normals = false;
     for (unsigned v = 0; v < mesh->mNumVertices; v++) {
         vec3 step = vec3_sub(as_vec3(shape->mVertices[v]), as_vec3(mesh->mVertices[v]));
         morph->positions[v] = marrow_mat4_vector(&place->points, step);
-        if (!morph->normals)
+        if (!has_normals)
             continue;
         morph->normals[v] = vec3_sub(place_normal(place, shape->mNormals[v]),
                                      place_normal(place, mesh->mNormals[v]));

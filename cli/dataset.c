@@ -1,17 +1,21 @@
-#include "dataset.h"
+/* `marrow dataset`: from rigged files to a pack, and from a pack to training examples. */
+#include "session.h"
 
 #include "core/text.h"
 #include "dataset/cache.h"
+#include "dataset/gather.h"
+#include "dataset/raw_data.h"
 
 #include <string.h>
 #include <zlib.h>
 
-#define PACK_NAME "pack" MARROW_PACK_SUFFIX
+#define PACK_SUFFIX ".safetensors"
+#define PACK_NAME "pack" PACK_SUFFIX
 #define STAMP_NAME "cache.txt"
 
 static bool is_pack(const char *path)
 {
-    return marrow_text_ends_with_fold(path, MARROW_PACK_SUFFIX);
+    return marrow_text_ends_with_fold(path, PACK_SUFFIX);
 }
 
 static marrow_status read_pack(marrow_session *session, marrow_pack *pack, unsigned long *checksum)
@@ -23,6 +27,31 @@ static marrow_status read_pack(marrow_session *session, marrow_pack *pack, unsig
     *checksum = crc32_z(0, bytes.data, bytes.size);
     marrow_os_file_unmap(bytes);
     return marrow_error_finish(&session->error, status, path);
+}
+
+static marrow_status gather_pack(marrow_session *session, marrow_pack *pack)
+{
+    const marrow_request *request = &session->request;
+    marrow_gather_options options = {.up = (marrow_axis)request->up,
+                                     .forward = (marrow_axis)request->forward,
+                                     .hold_out = (float)request->hold_out / 100};
+    marrow_load_options_init(&options.load, sizeof options.load);
+    options.load.asset_root = request->asset_root;
+    options.load.only = request->only.items;
+    options.load.exclude = request->exclude.items;
+    marrow_gathered gathered;
+    MARROW_TRY(marrow_pack_gather(session->context, &session->arena, request->input, &options,
+                                  &gathered, &session->error));
+    *pack = gathered.pack;
+    marrow_result_set_integer(session->result, "skipped", gathered.skipped);
+    marrow_result_set_integer(session->result, "other_splits", gathered.other_splits);
+    if (gathered.other_splits)
+        marrow_console_warn(
+            &session->console,
+            marrow_string(&session->arena,
+                          "left out %d file%s that the manifest keeps from training",
+                          gathered.other_splits, marrow_plural((size_t)gathered.other_splits)));
+    return MARROW_OK;
 }
 
 static void report_pack(marrow_session *session, const marrow_pack *pack)
@@ -60,6 +89,21 @@ static marrow_status write_pack(marrow_session *session, const marrow_pack *pack
     return MARROW_OK;
 }
 
+static marrow_status write_unirig(marrow_session *session, const marrow_pack *pack)
+{
+    const marrow_request *request = &session->request;
+    if (marrow_path_same_file(request->output, request->input) ||
+        (marrow_text_ends_with_fold(request->input, ".txt") &&
+         marrow_path_same_file(request->output,
+                               marrow_path_parent(&session->arena, request->input))))
+        return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
+                           "%s: holds the input; name another output", request->output);
+    MARROW_TRY(marrow_raw_data_export(pack, request->output, &session->error));
+    marrow_result_set_text(session->result, "output", request->output);
+    marrow_console_line(&session->console, "wrote UniRig's data and lists in %s", request->output);
+    return MARROW_OK;
+}
+
 static marrow_status choose_sources(marrow_session *session, unsigned *sources)
 {
     const marrow_strings *wanted = &session->request.networks;
@@ -67,7 +111,9 @@ static marrow_status choose_sources(marrow_session *session, unsigned *sources)
     for (size_t i = 0; i < wanted->count; i++) {
         const char *known = "";
         int s = 0;
-        for (; marrow_example_sources[s].name && strcmp(marrow_example_sources[s].name, wanted->items[i]) != 0; s++)
+        for (; marrow_example_sources[s].name &&
+               strcmp(marrow_example_sources[s].name, wanted->items[i]) != 0;
+             s++)
             known = marrow_string(&session->arena, "%s %s", known, marrow_example_sources[s].name);
         if (!marrow_example_sources[s].name)
             return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
@@ -92,18 +138,22 @@ static marrow_status stamp_cache(marrow_session *session, unsigned long checksum
     MARROW_TRY(marrow_os_file_read(&session->arena, path, &bytes, &session->error));
     if (strcmp((const char *)bytes.data, stamp) != 0)
         return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
-                           "%s: holds examples of another pack, seed or version; delete it, or name another folder", request->output);
+                           "%s: holds examples of another pack, seed or version; delete it, or "
+                           "name another folder",
+                           request->output);
     return MARROW_OK;
 }
 
-static marrow_status write_examples(marrow_session *session, const marrow_pack *pack, unsigned long checksum)
+static marrow_status write_examples(marrow_session *session, const marrow_pack *pack,
+                                    unsigned long checksum)
 {
     const marrow_request *request = &session->request;
     marrow_cache_order order = {.folder = request->output, .examples = request->examples};
     marrow_deck deck;
     int written = 0;
     MARROW_TRY(choose_sources(session, &order.sources));
-    marrow_status status = marrow_deck_create(&session->arena, pack, (uint64_t)request->seed, &deck, &session->error);
+    marrow_status status =
+        marrow_deck_create(&session->arena, pack, (uint64_t)request->seed, &deck, &session->error);
     MARROW_TRY(marrow_error_finish(&session->error, status, request->input));
     MARROW_TRY(stamp_cache(session, checksum));
     MARROW_TRY(marrow_cache_fill(session->context, &deck, &order, &written, &session->error));
@@ -123,9 +173,17 @@ marrow_status marrow_run_dataset(marrow_session *session)
         return marrow_session_fail_missing(session, request->input);
     if (request->examples && !is_pack(request->input))
         return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
-                           "%s: examples are made from a pack; make one first, without --examples", request->input);
+                           "%s: examples are made from a pack; make one first, without --examples",
+                           request->input);
     MARROW_TRY(marrow_session_start_workers(session));
-    MARROW_TRY(is_pack(request->input) ? read_pack(session, &pack, &checksum) : marrow_dataset_gather(session, &pack));
+    MARROW_TRY(is_pack(request->input) ? read_pack(session, &pack, &checksum)
+                                       : gather_pack(session, &pack));
+    if (request->examples)
+        MARROW_TRY(write_examples(session, &pack, checksum));
+    else
+        MARROW_TRY(request->format && marrow_text_equal_fold(request->format, "unirig")
+                       ? write_unirig(session, &pack)
+                       : write_pack(session, &pack));
     report_pack(session, &pack);
-    return request->examples ? write_examples(session, &pack, checksum) : write_pack(session, &pack);
+    return MARROW_OK;
 }

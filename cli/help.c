@@ -43,7 +43,10 @@ static const page pages[] = {
                         "  marrow doctor\n\nExits with 1 when something blocks the engine."},
     [COMMAND_DATASET] = {"dataset", "make training data of rigged models", "RIGS -o OUTPUT",
                          "  marrow dataset rigs/ -o data/            writes data/pack.safetensors\n"
-                         "  marrow dataset data/pack.safetensors -o cache/ --examples 4000"},
+                         "  marrow dataset data/pack.safetensors -o cache/ --examples 4000\n"
+                         "  marrow dataset rigs/ -o data/ --format unirig\n\n"
+                         "RIGS is a rigged model, a folder of them, a pack, or UniRig's "
+                         "raw_data.npz or\ndata list."},
 };
 
 const char *marrow_command_name(marrow_command command)

@@ -309,6 +309,20 @@ static marrow_status settle_sampling(parser *p)
     return MARROW_OK;
 }
 
+static marrow_status settle_dataset(parser *p)
+{
+    const marrow_request *request = p->request;
+    const char *format = request->format;
+    if (format && !marrow_text_equal_fold(format, "pack") &&
+        !marrow_text_equal_fold(format, "unirig"))
+        return fail_usage(p->error, "--format of `dataset` takes pack or unirig, not '%s'", format);
+    if (format && request->examples)
+        return fail_usage(p->error, "--examples have one form only; leave out --format");
+    if (request->networks.count && !request->examples)
+        return fail_usage(p->error, "--network picks what examples hold; add --examples N");
+    return MARROW_OK;
+}
+
 static marrow_status settle_options(parser *p)
 {
     marrow_request *request = p->request;
@@ -360,6 +374,8 @@ marrow_status marrow_request_parse(marrow_arena *arena, int count, char **argume
         return MARROW_OK;
     MARROW_TRY(settle_command(&p));
     MARROW_TRY(settle_paths(&p));
+    if (request->command == COMMAND_DATASET)
+        MARROW_TRY(settle_dataset(&p));
     return settle_options(&p);
 }
 

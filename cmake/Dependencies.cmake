@@ -55,6 +55,7 @@ endif()
 marrow_require(json-c json-c/json.h)
 marrow_require(meshoptimizer meshoptimizer.h)
 marrow_require(z zlib.h)
+marrow_require(zip zip.h)
 marrow_require(png png.h)
 marrow_require(amd amd.h FOLDERS suitesparse)
 

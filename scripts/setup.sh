@@ -12,6 +12,7 @@ build    cmake          cmake                 cmake               cmake
 build    ninja          ninja-build           ninja-build         ninja
 build    -              libjson-c-dev         json-c-devel        json-c
 build    -              zlib1g-dev            zlib-devel          -
+build    -              libzip-dev            libzip-devel        libzip
 build    -              libpng-dev            libpng-devel        libpng
 build    -              libstb-dev            stb-devel           -
 build    -              libmeshoptimizer-dev  -                   -

@@ -29,8 +29,10 @@ static marrow_status add_point(marrow_arena *arena, marrow_specimen *specimen, c
                                float t, float across, float through)
 {
     vec3 point = bezier(l->first.centre, l->middle.centre, l->last.centre, t);
-    point = vec3_add_scaled(point, bezier(l->first.across, l->middle.across, l->last.across, t), across);
-    point = vec3_add_scaled(point, bezier(l->first.through, l->middle.through, l->last.through, t), through);
+    point = vec3_add_scaled(point, bezier(l->first.across, l->middle.across, l->last.across, t),
+                            across);
+    point = vec3_add_scaled(point, bezier(l->first.through, l->middle.through, l->last.through, t),
+                            through);
     int vertex = specimen->rig.mesh.vertex_count;
     MARROW_TRY(marrow_specimen_add_vertex(arena, specimen, point, l->part));
     float hem = l->part == MARROW_PART_SKIRT ? float_min(1.6f * t, 0.9f) : 0;
@@ -48,10 +50,12 @@ static marrow_status add_loft(marrow_arena *arena, marrow_specimen *specimen, co
     for (int i = 0; i < RINGS * SIDES; i++) {
         int step = i / SIDES, next = i - i % SIDES + (i + 1) % SIDES + first, here = first + i;
         float angle = 2 * MARROW_PI * (float)(i % SIDES) / SIDES;
-        MARROW_TRY(add_point(arena, specimen, l, (float)step / (RINGS - 1), cosf(angle), sinf(angle)));
+        MARROW_TRY(
+            add_point(arena, specimen, l, (float)step / (RINGS - 1), cosf(angle), sinf(angle)));
         if (step < RINGS - 1) {
             MARROW_TRY(marrow_specimen_add_triangle(arena, specimen, here, next, next + SIDES));
-            MARROW_TRY(marrow_specimen_add_triangle(arena, specimen, here, next + SIDES, here + SIDES));
+            MARROW_TRY(
+                marrow_specimen_add_triangle(arena, specimen, here, next + SIDES, here + SIDES));
         }
         if (step == 0 && !l->open)
             MARROW_TRY(marrow_specimen_add_triangle(arena, specimen, lids, next, here));
@@ -104,7 +108,8 @@ static marrow_status add_hair(marrow_arena *arena, marrow_random *random, marrow
     float flare = marrow_random_range(random, 0.6f, 1.6f);
     int style = marrow_random_index(random, 3);
     if (style == 0) {
-        l.first = level_ring(VEC3(centre.x, top, centre.z - 0.3f * radius), 0.8f * radius, 0.7f * radius);
+        l.first =
+            level_ring(VEC3(centre.x, top, centre.z - 0.3f * radius), 0.8f * radius, 0.7f * radius);
         l.middle = level_ring(VEC3(centre.x, head.low.y, behind), 1.6f * radius, radius);
         l.last = level_ring(VEC3(centre.x, end, behind), flare * radius, thick / 2);
         return add_loft(arena, specimen, &l);
@@ -114,8 +119,10 @@ static marrow_status add_hair(marrow_arena *arena, marrow_random *random, marrow
         float back = style == 1 ? behind - flare * radius : centre.z - radius;
         vec3 root = VEC3(centre.x + 0.6f * out, top, centre.z - 0.6f * radius);
         l.first = level_ring(root, thick / 2, thick / 2);
-        l.middle = level_ring(VEC3(centre.x + (1.5f + flare) * out, top, back), 1.7f * thick, 1.7f * thick);
-        l.last = level_ring(VEC3(centre.x + (1 + flare) * out, end, float_min(back, behind)), thick / 5, thick / 5);
+        l.middle = level_ring(VEC3(centre.x + (1.5f + flare) * out, top, back), 1.7f * thick,
+                              1.7f * thick);
+        l.last = level_ring(VEC3(centre.x + (1 + flare) * out, end, float_min(back, behind)),
+                            thick / 5, thick / 5);
         MARROW_TRY(add_loft(arena, specimen, &l));
     }
     return MARROW_OK;
@@ -144,7 +151,8 @@ static marrow_status add_skirt(marrow_arena *arena, marrow_random *random,
     float flare = marrow_random_range(random, 0, 0.35f) * (top - end), z = box3_centre(legs).z;
     lower = vec3_max(lower, upper);
     l.first = level_ring(VEC3(0, top, box3_centre(waist).z), upper.x, upper.z);
-    l.middle = level_ring(VEC3(0, float_lerp(top, end, 0.3f), z), lower.x + flare / 2, 1.2f * lower.z + flare / 2);
+    l.middle = level_ring(VEC3(0, float_lerp(top, end, 0.3f), z), lower.x + flare / 2,
+                          1.2f * lower.z + flare / 2);
     l.last = level_ring(VEC3(0, end, z), lower.x + flare, lower.z + flare);
     return add_loft(arena, specimen, &l);
 }
@@ -161,8 +169,10 @@ static marrow_status add_cape(marrow_arena *arena, marrow_random *random, marrow
     float top = float_lerp(trunk.low.y, trunk.high.y, 0.92f), drop = top - end;
     float back = trunk.low.z - marrow_random_range(random, 0.05f, 0.3f) * drop;
     float flare = marrow_random_range(random, 1, 2.2f);
-    l.first = level_ring(VEC3(0, top, float_lerp(trunk.low.z, trunk.high.z, 0.3f)), 0.7f * width, 0.015f);
-    l.middle = level_ring(VEC3(0, top - 0.15f * drop, float_lerp(trunk.low.z, back, 0.6f)), 1.2f * width, 0.008f);
+    l.first =
+        level_ring(VEC3(0, top, float_lerp(trunk.low.z, trunk.high.z, 0.3f)), 0.7f * width, 0.015f);
+    l.middle = level_ring(VEC3(0, top - 0.15f * drop, float_lerp(trunk.low.z, back, 0.6f)),
+                          1.2f * width, 0.008f);
     l.last = level_ring(VEC3(0, end, back), flare * width, 0.004f);
     return add_loft(arena, specimen, &l);
 }
@@ -178,7 +188,8 @@ static marrow_status add_prop(marrow_arena *arena, marrow_random *random, marrow
                  {0.05f, 0.3f, {0.012f, 0.01f, 0.055f}, 0.8f},
                  {0.16f, 0.16f, {0.04f, 0.22f, 0.04f}, 0.12f}};
     marrow_side side = (marrow_side)(MARROW_SIDE_LEFT + marrow_random_index(random, 2));
-    loft l = {.part = MARROW_PART_PROP, .joint = marrow_specimen_find(specimen, MARROW_ROLE_HAND, side)};
+    loft l = {.part = MARROW_PART_PROP,
+              .joint = marrow_specimen_find(specimen, MARROW_ROLE_HAND, side)};
     if (l.joint < 0)
         l.joint = marrow_specimen_find(specimen, MARROW_ROLE_FOREARM, side);
     if (l.joint < 0)
@@ -192,17 +203,19 @@ static marrow_status add_prop(marrow_arena *arena, marrow_random *random, marrow
             hand = box3_include(hand, specimen->rig.mesh.positions[v]);
     }
     int kind = marrow_random_index(random, sizeof PROPS / sizeof *PROPS);
-    float size = marrow_random_factor(random, 1.5f), rise = marrow_random_range(random, -0.7f, 1.6f);
+    float size = marrow_random_factor(random, 1.5f),
+          rise = marrow_random_range(random, -0.7f, 1.6f);
     vec3 along = vec3_add(VEC3(0, sinf(rise), cosf(rise)), marrow_random_vector(random, 0.2f));
     along = vec3_normalize(along);
-    vec3 across = vec3_normalize(vec3_cross(along, VEC3(1, 0, 0))), through = vec3_cross(along, across);
+    vec3 across = vec3_normalize(vec3_cross(along, VEC3(1, 0, 0))),
+         through = vec3_cross(along, across);
     ring *rings[3] = {&l.first, &l.middle, &l.last};
     for (int i = 0; i < 3; i++) {
         float reach = float_lerp(-PROPS[kind].behind, PROPS[kind].before, (float)i / 2);
         float radius = size * PROPS[kind].radii[i];
-        *rings[i] = (ring){vec3_add_scaled(box3_centre(hand), along, size * reach),
-                           vec3_scale(across, radius),
-                           vec3_scale(through, radius * PROPS[kind].flatness)};
+        *rings[i] =
+            (ring){vec3_add_scaled(box3_centre(hand), along, size * reach),
+                   vec3_scale(across, radius), vec3_scale(through, radius * PROPS[kind].flatness)};
     }
     return add_loft(arena, specimen, &l);
 }

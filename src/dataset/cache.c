@@ -20,8 +20,9 @@ marrow_status marrow_example_create(marrow_arena *arena, const marrow_drawn *dra
     marrow_shape *shape = &example->shape;
     marrow_specimen moved;
     uint8_t *parts;
-    MARROW_TRY(marrow_shape_prepare_surface(arena, &drawn->specimen.rig.mesh, MARROW_SPECIMEN_STANCE,
-                                            MARROW_SPECIMEN_TRIANGLES, shape, NULL));
+    MARROW_TRY(marrow_shape_prepare_surface(arena, &drawn->specimen.rig.mesh,
+                                            MARROW_SPECIMEN_STANCE, MARROW_SPECIMEN_TRIANGLES,
+                                            shape, NULL));
     MARROW_TRY(marrow_shape_prepare_volume(arena, shape));
     MARROW_TRY(marrow_specimen_onto_shape(arena, &drawn->specimen, shape, &moved));
     MARROW_ALLOCATE(arena, parts, shape->mesh.vertex_count);
@@ -115,12 +116,14 @@ marrow_status marrow_cache_fill(marrow_context *context, const marrow_deck *deck
         MARROW_TRY(marrow_progress(context, "examples", (float)shard / (float)total, error));
         shard_job job = {.deck = deck, .validation = shard < first_train};
         job.first = (job.validation ? shard : shard - first_train) * MARROW_SHARD_EXAMPLES;
-        job.count = job.validation ? int_min(held_out - job.first, MARROW_SHARD_EXAMPLES) : MARROW_SHARD_EXAMPLES;
+        job.count = job.validation ? int_min(held_out - job.first, MARROW_SHARD_EXAMPLES)
+                                   : MARROW_SHARD_EXAMPLES;
         marrow_arena scratch = {0};
         marrow_status status = fill_shard(context, &scratch, order, &job, written, error);
         marrow_arena_release(&scratch);
         for (int i = 0; i < MOST_SOURCES * MARROW_SHARD_EXAMPLES; i++)
-            marrow_arena_release(&job.pieces[i / MARROW_SHARD_EXAMPLES][i % MARROW_SHARD_EXAMPLES].arena);
+            marrow_arena_release(
+                &job.pieces[i / MARROW_SHARD_EXAMPLES][i % MARROW_SHARD_EXAMPLES].arena);
         MARROW_TRY(status);
     }
     return MARROW_OK;

@@ -94,8 +94,8 @@ static bool suits(const marrow_specimen *host, const marrow_specimen *donor, mar
 static marrow_status graft(marrow_arena *arena, const marrow_deck *deck, marrow_random *random,
                            marrow_specimen *host)
 {
-    static const marrow_role ROLES[] = {MARROW_ROLE_HEAD, MARROW_ROLE_HEAD, MARROW_ROLE_HEAD,
-                                        MARROW_ROLE_TAIL, MARROW_ROLE_TAIL, MARROW_ROLE_WING,
+    static const marrow_role ROLES[] = {MARROW_ROLE_HEAD, MARROW_ROLE_HEAD,      MARROW_ROLE_HEAD,
+                                        MARROW_ROLE_TAIL, MARROW_ROLE_TAIL,      MARROW_ROLE_WING,
                                         MARROW_ROLE_EAR,  MARROW_ROLE_UPPER_ARM, MARROW_ROLE_THIGH};
     marrow_role role = ROLES[marrow_random_index(random, sizeof ROLES / sizeof *ROLES)];
     bool grafted = false;
@@ -126,12 +126,14 @@ static marrow_status dress(marrow_arena *arena, marrow_random *random, marrow_sp
 
 static unsigned choose_pose(marrow_random *random, const marrow_drawn *drawn)
 {
-    static const unsigned ARMS[] = {MARROW_POSE_T, MARROW_POSE_A, MARROW_POSE_A, MARROW_POSE_ARMS_DOWN, MARROW_POSE_ARMS_DOWN};
+    static const unsigned ARMS[] = {MARROW_POSE_T, MARROW_POSE_A, MARROW_POSE_A,
+                                    MARROW_POSE_ARMS_DOWN, MARROW_POSE_ARMS_DOWN};
     marrow_body_plan plan = drawn->specimen.plan;
     unsigned pose = 0;
     if (marrow_random_chance(random, plan == MARROW_BODY_SERPENT ? 0.5f : STRIDE_CHANCE))
         pose |= MARROW_POSE_STRIDE;
-    if (marrow_specimen_is_upright(&drawn->specimen) && marrow_random_chance(random, ARM_POSE_CHANCE))
+    if (marrow_specimen_is_upright(&drawn->specimen) &&
+        marrow_random_chance(random, ARM_POSE_CHANCE))
         pose |= ARMS[marrow_random_index(random, sizeof ARMS / sizeof *ARMS)];
     if (marrow_random_chance(random, FLEX_CHANCE))
         pose |= MARROW_POSE_FLEXED;
@@ -147,7 +149,8 @@ static marrow_status augment(marrow_arena *arena, const marrow_deck *deck, marro
     drawn->remeshed = marrow_random_chance(random, REMESH_CHANCE);
     if (marrow_random_chance(random, 0.5f))
         mirror(specimen);
-    if (specimen->rig.mesh.triangle_count < LOW_POLY_TRIANGLES && marrow_random_chance(random, SMOOTH_CHANCE))
+    if (specimen->rig.mesh.triangle_count < LOW_POLY_TRIANGLES &&
+        marrow_random_chance(random, SMOOTH_CHANCE))
         MARROW_TRY(marrow_augment_smooth(arena, specimen));
     for (int i = 0; i < 2 && marrow_random_chance(random, GRAFT_CHANCE); i++)
         MARROW_TRY(graft(arena, deck, random, specimen));
@@ -170,7 +173,8 @@ static marrow_status make_creature(marrow_arena *arena, marrow_random *random,
     marrow_creature_kind kind = marrow_random_index(random, MARROW_CREATURE_KIND_COUNT);
     marrow_creature creature;
     MARROW_TRY(marrow_creature_generate(arena, kind, marrow_random_next(random), &creature));
-    return marrow_specimen_create(arena, &creature.rig, MARROW_SPECIMEN_STANCE, marrow_creature_plan(kind), specimen, NULL);
+    return marrow_specimen_create(arena, &creature.rig, MARROW_SPECIMEN_STANCE,
+                                  marrow_creature_plan(kind), specimen, NULL);
 }
 
 static marrow_status draw_held_out(marrow_arena *arena, const marrow_deck *deck,
@@ -178,7 +182,8 @@ static marrow_status draw_held_out(marrow_arena *arena, const marrow_deck *deck,
 {
     int variant = number / deck->held_out_count;
     drawn->rig = deck->held_out[number % deck->held_out_count];
-    MARROW_TRY(marrow_specimen_copy(arena, &deck->pack->rigs[drawn->rig].specimen, &drawn->specimen));
+    MARROW_TRY(
+        marrow_specimen_copy(arena, &deck->pack->rigs[drawn->rig].specimen, &drawn->specimen));
     if (variant != 1)
         return variant ? augment(arena, deck, random, drawn) : MARROW_OK;
     drawn->remeshed = true;
@@ -196,8 +201,11 @@ marrow_status marrow_deck_draw(marrow_arena *arena, const marrow_deck *deck, boo
     if (marrow_random_chance(&random, CREATURE_CHANCE)) {
         MARROW_TRY(make_creature(arena, &random, &drawn->specimen));
     } else { /* Steps of the golden section give each rig its share sooner than chance would. */
-        drawn->rig = rig_at(deck, fmod((double)(deck->seed >> 40) * 0x1p-24 + number * GOLDEN_SECTION, 1));
-        MARROW_TRY(marrow_specimen_copy(arena, &deck->pack->rigs[drawn->rig].specimen, &drawn->specimen));
+        drawn->rig =
+            rig_at(deck, fmod((double)(deck->seed >> 40) * 0x1p-24 + number * GOLDEN_SECTION, 1));
+        MARROW_TRY(
+            marrow_specimen_copy(arena, &deck->pack->rigs[drawn->rig].specimen, &drawn->specimen));
     }
-    return marrow_random_chance(&random, UNTOUCHED_CHANCE) ? MARROW_OK : augment(arena, deck, &random, drawn);
+    return marrow_random_chance(&random, UNTOUCHED_CHANCE) ? MARROW_OK
+                                                           : augment(arena, deck, &random, drawn);
 }

@@ -25,7 +25,8 @@ static void add_fins(marrow_sculpture *s, int spine, int last, float width, floa
         return;
     }
     marrow_sculpt_cone(s, last, base, VEC3(0, fork, -0.53f), 0.017f, 0.01f, VEC3(1, 1.5f, 3));
-    marrow_sculpt_cone(s, last, base, VEC3(0, -0.8f * fork, -0.51f), 0.017f, 0.01f, VEC3(1, 1.5f, 3));
+    marrow_sculpt_cone(s, last, base, VEC3(0, -0.8f * fork, -0.51f), 0.017f, 0.01f,
+                       VEC3(1, 1.5f, 3));
 }
 
 void marrow_sculpt_fish(marrow_sculpture *s)
@@ -39,16 +40,21 @@ void marrow_sculpt_fish(marrow_sculpture *s)
     int hips = marrow_sculpt_joint(s, "hips", -1, VEC3(0, 0, 0.03f));
     int spine = marrow_sculpt_joint(s, "spine", hips, VEC3(0, 0, 0.13f));
     int head = marrow_sculpt_joint(s, "head", spine, VEC3(0, 0, 0.24f));
-    int snout = marrow_sculpt_joint(s, "head_tip", head, VEC3(0, -0.015f, 0.39f * marrow_sculpt_vary(s, 0.12f)));
+    int snout = marrow_sculpt_joint(s, "head_tip", head,
+                                    VEC3(0, -0.015f, 0.39f * marrow_sculpt_vary(s, 0.12f)));
     marrow_sculpt_brush(s, SCALES, 0.006f);
-    marrow_sculpt_cone(s, hips, s->joints[hips].position, s->joints[spine].position, width, width, squash);
-    marrow_sculpt_cone(s, spine, s->joints[spine].position, s->joints[head].position, width, 0.88f * width, squash);
-    marrow_sculpt_cone(s, head, s->joints[head].position, s->joints[snout].position, 0.88f * width, 0.35f * width, squash);
+    marrow_sculpt_cone(s, hips, s->joints[hips].position, s->joints[spine].position, width, width,
+                       squash);
+    marrow_sculpt_cone(s, spine, s->joints[spine].position, s->joints[head].position, width,
+                       0.88f * width, squash);
+    marrow_sculpt_cone(s, head, s->joints[head].position, s->joints[snout].position, 0.88f * width,
+                       0.35f * width, squash);
     int joint = hips;
     for (int k = 0; k < 4; k++) {
         int parent = joint;
         joint = marrow_sculpt_joint(s, names[k], parent, VEC3(0, 0, -0.08f - 0.105f * (float)k));
-        marrow_sculpt_cone(s, parent, s->joints[parent].position, s->joints[joint].position, taper[k] * width, taper[k + 1] * width, squash);
+        marrow_sculpt_cone(s, parent, s->joints[parent].position, s->joints[joint].position,
+                           taper[k] * width, taper[k + 1] * width, squash);
     }
     marrow_sculpt_joint(s, "tail_tip", joint, VEC3(0, 0, -0.5f));
     marrow_sculpt_brush(s, 0xFFFFFF, 0);

@@ -41,7 +41,8 @@ static marrow_status find_limb(marrow_arena *arena, const marrow_specimen *speci
         found->vertices[v] = marrow_specimen_share(specimen, v, found->joints) > 0.5f;
         if (found->vertices[v]) {
             bounds = box3_include(bounds, mesh->positions[v]);
-            found->length = float_max(found->length, vec3_distance(mesh->positions[v], found->base));
+            found->length =
+                float_max(found->length, vec3_distance(mesh->positions[v], found->base));
         }
     }
     found->centre = box3_centre(bounds);
@@ -201,7 +202,8 @@ marrow_status marrow_augment_graft(marrow_arena *arena, marrow_random *random,
         MARROW_TRY(find_limb(arena, donor, role, side, &pieces[i]));
         MARROW_TRY(find_limb(arena, host, role, side, &olds[i]));
         if (room > MARROW_MAX_JOINTS || pieces[i].length == 0 ||
-            (olds[i].joint >= 0 && olds[i].length == 0) || (olds[i].joint < 0) != (olds[0].joint < 0))
+            (olds[i].joint >= 0 && olds[i].length == 0) ||
+            (olds[i].joint < 0) != (olds[0].joint < 0))
             return MARROW_OK;
         sites[i] = olds[i].joint >= 0 ? site_of_old_limb(host, &olds[i], &pieces[i], role, size)
                                       : site_of_new_limb(host, &pieces[i], role, side, size);

@@ -71,8 +71,8 @@ static marrow_status create(marrow_arena *scratch, marrow_arena *arena, const ma
     marrow_specimen weighted = {.plan = plan}, upright;
     marrow_shape shape;
     MARROW_TRY(select_weighted(scratch, rig, &weighted, error));
-    MARROW_TRY(marrow_shape_prepare_surface(scratch, &weighted.rig.mesh, stance, MARROW_SPECIMEN_TRIANGLES,
-                                            &shape, error));
+    MARROW_TRY(marrow_shape_prepare_surface(scratch, &weighted.rig.mesh, stance,
+                                            MARROW_SPECIMEN_TRIANGLES, &shape, error));
     MARROW_TRY(marrow_specimen_onto_shape(scratch, &weighted, &shape, &upright));
     MARROW_TRY(make_one_tree(scratch, &upright));
     for (int j = 0; j < upright.rig.skeleton.joint_count; j++) {

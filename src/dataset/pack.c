@@ -30,8 +30,10 @@ static marrow_status store_mesh(marrow_arena *scratch, const marrow_rig *rig, ma
     int vertices = rig->mesh.vertex_count, *values;
     MARROW_ALLOCATE(scratch, values, vertices * SLOTS);
     for (int i = 0; i < vertices * 3; i++)
-        values[i] = (int)lroundf(float_clamp(rig->mesh.positions[i / 3].v[i % 3], -1, 1) * POSITION_STEPS);
-    MARROW_TRY(marrow_shard_add(shard, "positions", MARROW_STORE_I16, MARROW_SIZES(vertices, 3), values));
+        values[i] =
+            (int)lroundf(float_clamp(rig->mesh.positions[i / 3].v[i % 3], -1, 1) * POSITION_STEPS);
+    MARROW_TRY(
+        marrow_shard_add(shard, "positions", MARROW_STORE_I16, MARROW_SIZES(vertices, 3), values));
     MARROW_TRY(marrow_shard_add(shard, "triangles", type_for_indices(vertices),
                                 MARROW_SIZES(rig->mesh.triangle_count, 3), rig->mesh.triangles));
     for (int i = 0; i < vertices * SLOTS; i++)
@@ -40,7 +42,8 @@ static marrow_status store_mesh(marrow_arena *scratch, const marrow_rig *rig, ma
                                 MARROW_SIZES(vertices, SLOTS), values));
     for (int i = 0; i < vertices * SLOTS; i++)
         values[i] = (int)lroundf(rig->skin.weights[i] * WEIGHT_STEPS);
-    return marrow_shard_add(shard, "weights", MARROW_STORE_U8, MARROW_SIZES(vertices, SLOTS), values);
+    return marrow_shard_add(shard, "weights", MARROW_STORE_U8, MARROW_SIZES(vertices, SLOTS),
+                            values);
 }
 
 static marrow_status store_skeleton(marrow_arena *scratch, const marrow_specimen *specimen,
@@ -54,9 +57,12 @@ static marrow_status store_skeleton(marrow_arena *scratch, const marrow_specimen
         const int fields[] = {label.role, label.side, label.limb, label.digit, label.index};
         memcpy(labels[j], fields, sizeof fields);
     }
-    MARROW_TRY(marrow_shard_add(shard, "joints", MARROW_STORE_F32, MARROW_SIZES(joints, 3), skeleton->positions));
-    MARROW_TRY(marrow_shard_add(shard, "parents", MARROW_STORE_I16, MARROW_SIZES(joints), skeleton->parents));
-    return marrow_shard_add(shard, "labels", MARROW_STORE_U8, MARROW_SIZES(joints, LABEL_FIELDS), labels);
+    MARROW_TRY(marrow_shard_add(shard, "joints", MARROW_STORE_F32, MARROW_SIZES(joints, 3),
+                                skeleton->positions));
+    MARROW_TRY(marrow_shard_add(shard, "parents", MARROW_STORE_I16, MARROW_SIZES(joints),
+                                skeleton->parents));
+    return marrow_shard_add(shard, "labels", MARROW_STORE_U8, MARROW_SIZES(joints, LABEL_FIELDS),
+                            labels);
 }
 
 static marrow_status describe(const marrow_packed_rig *rig, json_object *entry)
@@ -66,11 +72,13 @@ static marrow_status describe(const marrow_packed_rig *rig, json_object *entry)
     MARROW_TRY(marrow_json_set_string(entry, "collection", rig->collection));
     MARROW_TRY(marrow_json_set_string(entry, "author", rig->author));
     MARROW_TRY(marrow_json_set_string(entry, "licence", rig->licence));
-    MARROW_TRY(marrow_json_set_string(entry, "body_plan", marrow_body_plan_name(rig->specimen.plan)));
+    MARROW_TRY(
+        marrow_json_set_string(entry, "body_plan", marrow_body_plan_name(rig->specimen.plan)));
     MARROW_TRY(marrow_json_set_int(entry, "family", rig->family));
     MARROW_TRY(marrow_json_set_flag(entry, "held_out", rig->held_out));
     for (int j = 0; j < skeleton->joint_count; j++)
-        MARROW_TRY(marrow_json_push(entry, "joint_names", marrow_json_new_text(skeleton->names[j])));
+        MARROW_TRY(
+            marrow_json_push(entry, "joint_names", marrow_json_new_text(skeleton->names[j])));
     return MARROW_OK;
 }
 
@@ -89,8 +97,10 @@ static marrow_status write_pack(marrow_shard *shard, json_object *catalogue,
     }
     marrow_bytes text;
     MARROW_TRY(marrow_json_print(catalogue, false, &text));
-    marrow_note notes[] = {{"format", FORMAT}, {"version", VERSION}, {"catalogue", (const char *)text.data}};
-    marrow_safetensors file = {shard->arrays, shard->array_count, notes, sizeof notes / sizeof *notes};
+    marrow_note notes[] = {
+        {"format", FORMAT}, {"version", VERSION}, {"catalogue", (const char *)text.data}};
+    marrow_safetensors file = {shard->arrays, shard->array_count, notes,
+                               sizeof notes / sizeof *notes};
     return marrow_safetensors_write(path, &file, error);
 }
 
@@ -116,7 +126,8 @@ typedef struct reader {
 static marrow_status damaged(const reader *r, const char *what)
 {
     return marrow_fail(r->error, MARROW_BAD_INPUT,
-                       "rig %d of this pack has bad %s; make it again with `marrow dataset`", r->rig, what);
+                       "rig %d of this pack has bad %s; make it again with `marrow dataset`",
+                       r->rig, what);
 }
 
 typedef struct table {
@@ -153,7 +164,8 @@ static marrow_status read_skeleton(reader *r, const json_object *entry, marrow_s
     float *joints, *parents, *labels;
     if (count < 1 || count > MARROW_MAX_JOINTS)
         return damaged(r, "joint names");
-    MARROW_TRY(read_table(r, (table){"joints", 3, -MARROW_SPECIMEN_REACH, MARROW_SPECIMEN_REACH}, &count, &joints));
+    MARROW_TRY(read_table(r, (table){"joints", 3, -MARROW_SPECIMEN_REACH, MARROW_SPECIMEN_REACH},
+                          &count, &joints));
     MARROW_TRY(read_table(r, (table){"parents", 0, -1, (float)count}, &count, &parents));
     MARROW_TRY(read_table(r, (table){"labels", LABEL_FIELDS, 0, UINT8_MAX}, &count, &labels));
     MARROW_TRY(marrow_skeleton_allocate(r->arena, count, skeleton));
@@ -165,8 +177,11 @@ static marrow_status read_skeleton(reader *r, const json_object *entry, marrow_s
             return damaged(r, "parents");
         if (labels[0] >= MARROW_ROLE_COUNT || labels[1] >= MARROW_SIDE_COUNT)
             return damaged(r, "labels");
-        specimen->labels[j] = (marrow_joint_label){(uint8_t)labels[0], (uint8_t)labels[1], (uint8_t)labels[2], (uint8_t)labels[3], (uint8_t)labels[4]};
-        MARROW_FORMAT(r->arena, skeleton->names[j], "%s", marrow_json_as_string(marrow_json_item(entry, "joint_names", j), "joint"));
+        specimen->labels[j] =
+            (marrow_joint_label){(uint8_t)labels[0], (uint8_t)labels[1], (uint8_t)labels[2],
+                                 (uint8_t)labels[3], (uint8_t)labels[4]};
+        MARROW_FORMAT(r->arena, skeleton->names[j], "%s",
+                      marrow_json_as_string(marrow_json_item(entry, "joint_names", j), "joint"));
     }
     return MARROW_OK;
 }
@@ -174,10 +189,12 @@ static marrow_status read_skeleton(reader *r, const json_object *entry, marrow_s
 static marrow_status read_mesh(reader *r, marrow_mesh *mesh)
 {
     float *positions, *triangles;
-    MARROW_TRY(read_table(r, (table){"positions", 3, -POSITION_STEPS, POSITION_STEPS}, &mesh->vertex_count, &positions));
+    MARROW_TRY(read_table(r, (table){"positions", 3, -POSITION_STEPS, POSITION_STEPS},
+                          &mesh->vertex_count, &positions));
     if (mesh->vertex_count > 1 << 24) /* A float counts no further. */
         return damaged(r, "positions");
-    MARROW_TRY(read_table(r, (table){"triangles", 3, 0, (float)(mesh->vertex_count - 1)}, &mesh->triangle_count, &triangles));
+    MARROW_TRY(read_table(r, (table){"triangles", 3, 0, (float)(mesh->vertex_count - 1)},
+                          &mesh->triangle_count, &triangles));
     MARROW_ALLOCATE(r->arena, mesh->positions, mesh->vertex_count);
     MARROW_ALLOCATE(r->arena, mesh->triangles, mesh->triangle_count);
     for (int i = 0; i < 3 * mesh->vertex_count; i++)
@@ -191,7 +208,9 @@ static marrow_status read_skin(reader *r, marrow_rig *rig)
 {
     int count = rig->mesh.vertex_count;
     float *joints, *weights;
-    MARROW_TRY(read_table(r, (table){"influences", SLOTS, 0, (float)(rig->skeleton.joint_count - 1)}, &count, &joints));
+    MARROW_TRY(read_table(r,
+                          (table){"influences", SLOTS, 0, (float)(rig->skeleton.joint_count - 1)},
+                          &count, &joints));
     MARROW_TRY(read_table(r, (table){"weights", SLOTS, 0, WEIGHT_STEPS}, &count, &weights));
     MARROW_TRY(marrow_skin_allocate(r->arena, count, SLOTS, &rig->skin));
     for (int v = 0; v < count; v++) {
@@ -215,7 +234,8 @@ static marrow_status read_rig(reader *r, const json_object *entry, marrow_packed
     specimen->plan = marrow_body_plan_parse(marrow_json_string(entry, "body_plan", ""));
     if (specimen->plan == MARROW_BODY_UNKNOWN)
         return damaged(r, "body plan");
-    if (rig->family < 0 || rig->family > r->rig || (rig - r->rig + rig->family)->family != rig->family)
+    if (rig->family < 0 || rig->family > r->rig ||
+        (rig - r->rig + rig->family)->family != rig->family)
         return damaged(r, "family");
     MARROW_TRY(read_skeleton(r, entry, specimen));
     MARROW_TRY(read_mesh(r, &specimen->rig.mesh));
@@ -233,8 +253,11 @@ static marrow_status read_catalogue(reader *r, json_object **catalogue)
                            "it is not a pack of rigs; make one with `marrow dataset FOLDER`");
     if (strcmp(version, VERSION) != 0)
         return marrow_fail(r->error, MARROW_UNSUPPORTED,
-                           "it is a pack of version %.16s, and this Marrow reads version " VERSION "; update Marrow", version);
-    MARROW_TRY(marrow_json_parse((marrow_bytes){(const uint8_t *)text, strlen(text)}, catalogue, r->error));
+                           "it is a pack of version %.16s, and this Marrow reads version " VERSION
+                           "; update Marrow",
+                           version);
+    MARROW_TRY(marrow_json_parse((marrow_bytes){(const uint8_t *)text, strlen(text)}, catalogue,
+                                 r->error));
     int count = marrow_json_count(*catalogue, "rigs");
     return count < 1 || count > r->file.array_count ? damaged(r, "catalogue entries") : MARROW_OK;
 }

@@ -17,24 +17,23 @@ typedef struct poser {
 /* How far each role flexes about X, Y and Z, in degrees. A chain shares that among its joints. */
 static const struct {
     vec3 low, high;
-} FLEX[MARROW_ROLE_COUNT] = {
-    [MARROW_ROLE_SPINE] = {{{-8, 0, 0}}, {{12, 0, 0}}},
-    [MARROW_ROLE_NECK] = {{{-25, 0, 0}}, {{25, 0, 0}}},
-    [MARROW_ROLE_HEAD] = {{{-12, 0, 0}}, {{12, 0, 0}}},
-    [MARROW_ROLE_JAW] = {{{0, 0, 0}}, {{15, 0, 0}}},
-    [MARROW_ROLE_EAR] = {{{-25, 0, -35}}, {{25, 0, 20}}},
-    [MARROW_ROLE_TRUNK] = {{{-40, 0, 0}}, {{20, 0, 0}}},
-    [MARROW_ROLE_CLAVICLE] = {{{0, -4, -4}}, {{0, 4, 4}}},
-    [MARROW_ROLE_UPPER_ARM] = {{{-10, -10, -5}}, {{10, 8, 8}}},
-    [MARROW_ROLE_FOREARM] = {{{-12, -20, 0}}, {{4, 4, 0}}},
-    [MARROW_ROLE_HAND] = {{{-10, -10, -10}}, {{10, 10, 10}}},
-    [MARROW_ROLE_THIGH] = {{{-12, -8, -3}}, {{6, 12, 9}}},
-    [MARROW_ROLE_SHIN] = {{{-3, 0, -4}}, {{16, 0, 2}}},
-    [MARROW_ROLE_FOOT] = {{{-8, -5, 0}}, {{8, 15, 0}}},
-    [MARROW_ROLE_WING] = {{{-10, -20, -40}}, {{10, 35, 50}}},
-    [MARROW_ROLE_FIN] = {{{-10, -20, -30}}, {{10, 20, 30}}},
-    [MARROW_ROLE_TAIL] = {{{-50, 0, 0}}, {{60, 0, 0}}},
-    [MARROW_ROLE_TENTACLE] = {{{-30, -20, -30}}, {{30, 20, 30}}}};
+} FLEX[MARROW_ROLE_COUNT] = {[MARROW_ROLE_SPINE] = {{{-8, 0, 0}}, {{12, 0, 0}}},
+                             [MARROW_ROLE_NECK] = {{{-25, 0, 0}}, {{25, 0, 0}}},
+                             [MARROW_ROLE_HEAD] = {{{-12, 0, 0}}, {{12, 0, 0}}},
+                             [MARROW_ROLE_JAW] = {{{0, 0, 0}}, {{15, 0, 0}}},
+                             [MARROW_ROLE_EAR] = {{{-25, 0, -35}}, {{25, 0, 20}}},
+                             [MARROW_ROLE_TRUNK] = {{{-40, 0, 0}}, {{20, 0, 0}}},
+                             [MARROW_ROLE_CLAVICLE] = {{{0, -4, -4}}, {{0, 4, 4}}},
+                             [MARROW_ROLE_UPPER_ARM] = {{{-10, -10, -5}}, {{10, 8, 8}}},
+                             [MARROW_ROLE_FOREARM] = {{{-12, -20, 0}}, {{4, 4, 0}}},
+                             [MARROW_ROLE_HAND] = {{{-10, -10, -10}}, {{10, 10, 10}}},
+                             [MARROW_ROLE_THIGH] = {{{-12, -8, -3}}, {{6, 12, 9}}},
+                             [MARROW_ROLE_SHIN] = {{{-3, 0, -4}}, {{16, 0, 2}}},
+                             [MARROW_ROLE_FOOT] = {{{-8, -5, 0}}, {{8, 15, 0}}},
+                             [MARROW_ROLE_WING] = {{{-10, -20, -40}}, {{10, 35, 50}}},
+                             [MARROW_ROLE_FIN] = {{{-10, -20, -30}}, {{10, 20, 30}}},
+                             [MARROW_ROLE_TAIL] = {{{-50, 0, 0}}, {{60, 0, 0}}},
+                             [MARROW_ROLE_TENTACLE] = {{{-30, -20, -30}}, {{30, 20, 30}}}};
 
 static vec3 mirror_for(marrow_side side, vec3 turn)
 {

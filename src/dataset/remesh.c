@@ -25,7 +25,8 @@ static void draw_surface(const marrow_grid *grid, const marrow_mesh *mesh, uint8
             vec3 from = vec3_lerp(a, b, down), to = vec3_lerp(a, c, down);
             int steps = 1 + (int)(1.5f * vec3_distance(from, to) / grid->spacing);
             for (int step = 0; step <= steps; step++)
-                cells[marrow_grid_cell(grid, vec3_lerp(from, to, (float)step / (float)steps))] = SOLID;
+                cells[marrow_grid_cell(grid, vec3_lerp(from, to, (float)step / (float)steps))] =
+                    SOLID;
         }
     }
 }
@@ -99,7 +100,8 @@ static marrow_status make_field(marrow_arena *arena, marrow_random *random, cons
     for (int c = 0; c < grid->cell_count; c++) {
         if (density[c] > 0 && density[c] < 1) {
             vec3 offset = vec3_sub(marrow_grid_centre(grid, c), grid->origin);
-            density[c] *= 1 + roughness * noise(seed, vec3_scale(offset, 1 / (LUMP_CELLS * grid->spacing)));
+            density[c] *=
+                1 + roughness * noise(seed, vec3_scale(offset, 1 / (LUMP_CELLS * grid->spacing)));
         }
         density[c] = SURFACE_LEVEL - density[c];
     }

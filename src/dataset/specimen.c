@@ -125,7 +125,8 @@ void marrow_specimen_mark_below(const marrow_specimen *specimen, int joint, bool
 {
     const marrow_skeleton *skeleton = &specimen->rig.skeleton;
     for (int j = 0; j < skeleton->joint_count; j++)
-        below[j] = j == joint || (j > joint && skeleton->parents[j] >= 0 && below[skeleton->parents[j]]);
+        below[j] =
+            j == joint || (j > joint && skeleton->parents[j] >= 0 && below[skeleton->parents[j]]);
 }
 
 float marrow_specimen_share(const marrow_specimen *specimen, int vertex, const bool *marked)

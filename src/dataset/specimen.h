@@ -7,9 +7,9 @@
 
 #define MARROW_SPECIMEN_INFLUENCES 4
 #define MARROW_SPECIMEN_TRIANGLES 50000 /* As in the working copy of a model being rigged. */
-#define MARROW_SPECIMEN_REACH 10 /* No joint is farther from the origin. */
+#define MARROW_SPECIMEN_REACH 10        /* No joint is farther from the origin. */
 
-#define MARROW_SPECIMEN_STANCE \
+#define MARROW_SPECIMEN_STANCE                                                                     \
     ((marrow_stance){MARROW_AXIS_POSITIVE_Y, MARROW_AXIS_POSITIVE_Z, MARROW_AXIS_POSITIVE_Z, {0}})
 
 /* Y up and facing +Z, mirrored about x = 0 if at all, and about one unit long. The skeleton has one
@@ -17,7 +17,7 @@
 typedef struct marrow_specimen {
     marrow_rig rig;
     marrow_joint_label *labels; /* Per joint. */
-    uint8_t *attire; /* Per vertex: the marrow_part of what was put on the body, or 0. */
+    uint8_t *attire;            /* Per vertex: the marrow_part of what was put on the body, or 0. */
     marrow_body_plan plan;
 } marrow_specimen;
 

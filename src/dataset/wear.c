@@ -8,7 +8,7 @@ typedef struct midpoints {
     int *first; /* Per old vertex; 0 for none. */
     struct {
         int end, next;
-    } *links; /* Per vertex. */
+    } * links; /* Per vertex. */
 } midpoints;
 
 static marrow_status split_edge(marrow_arena *arena, marrow_specimen *specimen, midpoints *made,
@@ -43,10 +43,12 @@ static marrow_status subdivide(marrow_arena *arena, marrow_specimen *specimen)
         int corners[3], middles[3];
         memcpy(corners, mesh->triangles[t], sizeof corners);
         for (int k = 0; k < 3; k++)
-            MARROW_TRY(split_edge(arena, specimen, &made, corners[k], corners[(k + 1) % 3], &middles[k]));
+            MARROW_TRY(
+                split_edge(arena, specimen, &made, corners[k], corners[(k + 1) % 3], &middles[k]));
         memcpy(mesh->triangles[t], middles, sizeof middles);
         for (int k = 0; k < 3; k++)
-            MARROW_TRY(marrow_specimen_add_triangle(arena, specimen, corners[k], middles[k], middles[(k + 2) % 3]));
+            MARROW_TRY(marrow_specimen_add_triangle(arena, specimen, corners[k], middles[k],
+                                                    middles[(k + 2) % 3]));
     }
     return MARROW_OK;
 }
@@ -68,7 +70,8 @@ static marrow_status relax(marrow_arena *arena, marrow_mesh *mesh, float amount)
     }
     for (int v = 0; v < mesh->vertex_count; v++) {
         if (counts[v] > 0)
-            mesh->positions[v] = vec3_lerp(mesh->positions[v], vec3_scale(sums[v], 1 / counts[v]), amount);
+            mesh->positions[v] =
+                vec3_lerp(mesh->positions[v], vec3_scale(sums[v], 1 / counts[v]), amount);
     }
     return MARROW_OK;
 }
@@ -95,7 +98,8 @@ void marrow_augment_damage(marrow_random *random, marrow_specimen *specimen)
         if (marrow_random_chance(random, missing) || vec3_distance(centre, hole) < hole_radius)
             continue;
         int flip = marrow_random_chance(random, flipped);
-        const uint32_t *old = mesh->triangles[t], corners[3] = {old[0], old[1 + flip], old[2 - flip]};
+        const uint32_t *old = mesh->triangles[t],
+                       corners[3] = {old[0], old[1 + flip], old[2 - flip]};
         memcpy(mesh->triangles[kept++], corners, sizeof corners);
     }
     mesh->triangle_count = kept;

@@ -27,7 +27,7 @@ endef
 
 .NOTPARALLEL:
 .PHONY: all demo install package clean test test-plain test-sanitized test-hosts lint format \
-        bench score fuzz test-build test-tools
+        bench score fuzz test-training test-build test-tools
 
 all:
 	@scripts/setup.sh build
@@ -60,9 +60,12 @@ test-sanitized: test-tools
 	$(call build,sanitize,-DMARROW_WERROR=ON -DMARROW_SANITIZE=ON)
 	$(call run_tests,sanitize)
 
-test-hosts: test-build
+test-hosts: test-build test-training
 	@scripts/setup.sh hosts
 	MARROW=build/test/marrow $(PYTEST) tests/hosts
+
+test-training: test-build build/torch/installed
+	MARROW=build/test/marrow build/torch/bin/python -m pytest tests/training
 
 # clang-tidy gets one file at a time: given several, it carries state between them.
 lint: test-build
@@ -102,6 +105,10 @@ build/venv/installed: tests/requirements.txt
 	@echo "Installing into build/venv:" $$(grep -v '^#' $<)
 	python3 -m venv build/venv
 	$(VENV)/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
+
+build/torch/installed: scripts/setup_torch.sh
+	$< build/torch
 	touch $@
 
 build/node/installed: tests/package.json

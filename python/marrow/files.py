@@ -44,7 +44,9 @@ def load_model(path: Path, network: Network, model: torch.nn.Module) -> None:
             notes, names = file.metadata() or {}, file.keys()
             tensors = {name: file.get_tensor(name).float() for name in names}
     except SafetensorError as error:
-        raise TrainingError(f"{path}: not a model file ({error}); give one that training wrote") from error
+        raise TrainingError(
+            f"{path}: not a model file ({error}); give one that training wrote"
+        ) from error
     for key, wanted in {**MODEL_FORMAT, "kind": network.kind, **network.metadata()}.items():
         if notes.get(key) != wanted:
             raise TrainingError(

@@ -179,7 +179,11 @@ class Run:
     def _log(self, event: str, figures: Figures) -> None:
         if self.rank:
             return
-        state = {"step": self.step, "minutes": round(self.seconds / 60, 2), "examples": len(self.training.items)}
+        state = {
+            "step": self.step,
+            "minutes": round(self.seconds / 60, 2),
+            "examples": len(self.training.items),
+        }
         shown = " ".join(f"{name} {value:.4g}" for name, value in figures.items())
         print(event, *(f"{name} {value}" for name, value in state.items()), shown, flush=True)
         with (self.plan.out / f"{self.network.kind}.log").open("a", encoding="utf-8") as log:
@@ -208,7 +212,9 @@ class Run:
         if self.checkpoint.exists():
             state = torch.load(self.checkpoint, map_location="cpu", weights_only=True)
             if any(state.get(key) != self._state()[key] for key in ("version", "metadata")):
-                raise TrainingError(f"{self.checkpoint}: is of another network size or version; delete it, or give another --out")
+                raise TrainingError(
+                    f"{self.checkpoint}: is of another network size or version; delete it, or give another --out"
+                )
             self.step, self.seconds = state["step"], state["seconds"]
             self.model.load_state_dict(state["model"])
             self.average.load_state_dict(state["average"])
@@ -219,4 +225,6 @@ class Run:
             steps = torch.tensor([self.step, -self.step], device=self.plan.device)
             dist.all_reduce(steps, dist.ReduceOp.MAX)
             if steps.sum():
-                raise TrainingError(f"{self.checkpoint}: differs between machines; copy the first machine's to the others")
+                raise TrainingError(
+                    f"{self.checkpoint}: differs between machines; copy the first machine's to the others"
+                )

@@ -53,7 +53,14 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--from", dest="start_from", type=Path, metavar="MODEL", help="fine-tune this model file")
     add("--batch-size", type=count, help="for each process (default: the network's own)")
     add("--learning-rate", type=amount, help="at its peak (default: the network's own)")
-    add("--set", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="a setting of the network")
+    add(
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a setting of the network",
+    )
     add("--seed", type=int, default=0, help="what chance starts from (default 0)")
     add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="auto takes any GPU")
     add("--threads", type=count, help="for each process (default: every processor)")

@@ -213,7 +213,8 @@ class Run:
             state = torch.load(self.checkpoint, map_location="cpu", weights_only=True)
             if any(state.get(key) != self._state()[key] for key in ("version", "metadata")):
                 raise TrainingError(
-                    f"{self.checkpoint}: is of another network size or version; delete it, or give another --out"
+                    f"{self.checkpoint}: is of another network size or version; "
+                    "delete it, or give another --out"
                 )
             self.step, self.seconds = state["step"], state["seconds"]
             self.model.load_state_dict(state["model"])
@@ -226,5 +227,6 @@ class Run:
             dist.all_reduce(steps, dist.ReduceOp.MAX)
             if steps.sum():
                 raise TrainingError(
-                    f"{self.checkpoint}: differs between machines; copy the first machine's to the others"
+                    f"{self.checkpoint}: differs between machines; "
+                    "copy the first machine's to the others"
                 )

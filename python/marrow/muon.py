@@ -32,7 +32,7 @@ class Muon(torch.optim.Optimizer):
     def __init__(self, matrices: Iterable[torch.Tensor], lr: float, weight_decay: float) -> None:
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
 
-    def step(self, closure: Any = None) -> Any:
+    def step(self, closure: Any = None) -> Any:  # noqa: ANN401 - as PyTorch declares it
         assert closure is None
         with torch.no_grad():
             for group in self.param_groups:

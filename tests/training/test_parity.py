@@ -72,4 +72,6 @@ def test_frame_network():
     points = torch.randn(512, frame.FEATURES // 3, 3) + torch.randn(frame.FEATURES // 3, 3)
     odds = frame.rate_all(model, points[None])
     assert odds.std() > 0.01
-    check_parity("frame", model.state_dict(), network.metadata(), {"points": points}, {"odds": odds})
+    check_parity(
+        "frame", model.state_dict(), network.metadata(), {"points": points}, {"odds": odds}
+    )

@@ -18,6 +18,7 @@ INPUTS, VOTES, PARTS, SIDES, PLANS = 50, 4, 24, 3, 9
 CENTRE_SLOTS, SIDE_SLOTS, LONGEST_CHAIN = 20, 32, 16
 SLOTS = CENTRE_SLOTS + 2 * SIDE_SLOTS
 OFFSET_UNIT, DOUBT_UNIT = 0.1, 0.03
+DROPOUT = 0.12
 MEASURE_SCALES = (3.0, 2.0, 2.0, 2.0, 2.0, 3.0, 4.0, 4.0, 4.0, 1.0, 30.0)
 FREQUENCIES = (5.0, 11.0, 23.0)
 
@@ -82,9 +83,13 @@ class Block(nn.Module):
             for t in (self.query(own), self.key(seen), self.value(seen))
         )
         heard = functional.scaled_dot_product_attention(query, key, value)
-        x = x + self.out(heard.transpose(1, 2).flatten(2))
-        result: torch.Tensor = x + self.down(self.up(self.second_norm(x)).relu())
+        x = x + self.out(self.drop(heard.transpose(1, 2).flatten(2)))
+        result: torch.Tensor = x + self.down(self.drop(self.up(self.second_norm(x)).relu()))
         return result
+
+    def drop(self, x: torch.Tensor) -> torch.Tensor:
+        """Whole channels, since neighbouring tokens would stand in for one another."""
+        return x * functional.dropout(torch.ones_like(x[:, :1]), DROPOUT, self.training)
 
 
 class PointNetwork(nn.Module):

@@ -1,18 +1,18 @@
-/* The network sees the shape and its mirror image, and the two answers are averaged. */
+/* The network sees the shape and its mirror image, and the two answers are averaged. The slots are
+ * averaged over two more spreads of points as well. */
 #include "skeleton/points_net.h"
 
 #define LEAST_SYMMETRY 0.3f
 #define SURE_SYMMETRY 0.8f
 #define MIRROR_TOLERANCE 0.02f
 
-static void mirror_points(const marrow_points *points, marrow_points *image)
+static void mirror_points(marrow_points *points)
 {
-    *image = *points;
     for (int p = 0; p < MARROW_POINTS; p++) {
-        image->samples[p].position.x *= -1;
-        image->normals[p].x *= -1;
-        image->centres[p].x *= -1;
-        image->outwards[p].x *= -1;
+        points->samples[p].position.x *= -1;
+        points->normals[p].x *= -1;
+        points->centres[p].x *= -1;
+        points->outwards[p].x *= -1;
     }
 }
 
@@ -101,6 +101,28 @@ static marrow_status label_points(marrow_arena *arena, const marrow_point_output
     return MARROW_OK;
 }
 
+/* Averages `slots` with those of two more views, one of them mirrored. `points` and `outputs` are
+ * scratch. */
+static marrow_status add_views(marrow_nn *nn, const marrow_shape *shape, marrow_points *points,
+                               marrow_point_outputs *outputs, marrow_slot_reading *slots,
+                               marrow_error *error)
+{
+    marrow_slot_reading plain[MARROW_SLOTS];
+    MARROW_TRY(marrow_points_describe(shape, 1, points));
+    MARROW_TRY(marrow_points_run(nn, points, outputs, error));
+    for (int s = 0; s < MARROW_SLOTS; s++)
+        plain[s] = outputs->slots[s];
+    MARROW_TRY(marrow_points_describe(shape, 2, points));
+    mirror_points(points);
+    MARROW_TRY(marrow_points_run(nn, points, outputs, error));
+    for (int s = 0; s < MARROW_SLOTS; s++) {
+        marrow_slot_reading image =
+            join_mirrored_slots(outputs->slots[marrow_slot_twin(s)], &plain[s]);
+        slots[s] = join_mirrored_slots(slots[s], &image);
+    }
+    return MARROW_OK;
+}
+
 marrow_status marrow_points_read(marrow_arena *arena, marrow_nn *nn, const marrow_shape *shape,
                                  marrow_reading *reading, marrow_error *error)
 {
@@ -109,10 +131,12 @@ marrow_status marrow_points_read(marrow_arena *arena, marrow_nn *nn, const marro
     MARROW_ALLOCATE(arena, points, 2);
     MARROW_ALLOCATE(arena, outputs, 2);
     MARROW_TRY(marrow_points_describe(shape, 0, &points[0]));
-    mirror_points(&points[0], &points[1]);
+    points[1] = points[0];
+    mirror_points(&points[1]);
     for (int i = 0; i < 2; i++)
         MARROW_TRY(marrow_points_run(nn, &points[i], &outputs[i], error));
     join_mirrored(&outputs[0], &outputs[1]);
+    MARROW_TRY(add_views(nn, shape, &points[1], &outputs[1], outputs->slots, error));
 
     *reading = (marrow_reading){.points = points,
                                 .point_features = (float *)outputs->point_features,

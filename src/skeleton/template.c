@@ -1,10 +1,19 @@
-#include "core/tune.h"
-#include "skeleton/polyline.h"
 #include "skeleton/template_builder.h"
 
+#define FAR_HIPS 0.1f
+#define LEAN_PER_LOGIT 0.15f
+#define SURE_LOGIT 3.0f
 #define LEAST_SPREAD 0.15f
-#define BENDING_LIMB T(bending_limb, 0.16f) /* A limb this long is given a knee and an ankle. */
-#define SAME_LIMB T(same_limb, 0.06f)       /* Two parts whose tips are nearer are one. */
+#define LONGEST_LINK 0.2f
+#define BENDING_LIMB 0.16f /* A limb this long should have a knee and an ankle. */
+#define SAME_LIMB 0.06f    /* Two parts whose tips are nearer are one. */
+
+/* Added to logits: a joint too many does less harm than one too few. */
+#define PART_BIAS 0.5f
+#define LINK_BIAS 1.0f
+#define TRUNK_BIAS 2.0f
+#define FINGER_BIAS 2.5f
+#define BEND_BIAS 7.0f
 
 /* The parts that each body plan's template has. All but the hips are optional. */
 static bool template_has(marrow_body_plan plan, marrow_role role)
@@ -49,8 +58,8 @@ static void wander(marrow_builder *b, float doubt, marrow_strand *strand)
     }
 }
 
-static int choose_count(marrow_builder *b, const marrow_slot_reading *slot, float length,
-                        float factor)
+static int choose_count(marrow_builder *b, const marrow_slot_reading *slot,
+                        const marrow_course *course)
 {
     float highest = -FLT_MAX, total = 0, sum = 0, squares = 0;
     for (int i = 0; i < MARROW_LONGEST_CHAIN; i++)
@@ -62,56 +71,48 @@ static int choose_count(marrow_builder *b, const marrow_slot_reading *slot, floa
         squares += odds * size * size;
     }
     float mean = sum / total, variance = squares / total - mean * mean;
-    return marrow_builder_count(b, factor * expf(mean),
+    float length = marrow_polyline_length(course->points, course->count);
+    float least = float_max((float)marrow_builder_least_count(b, course), length / LONGEST_LINK);
+    return marrow_builder_count(b, float_max(expf(mean), least),
                                 sqrtf(float_max(variance, LEAST_SPREAD * LEAST_SPREAD)), length);
-}
-
-static void gather(const marrow_slot_reading *slots, int count, vec3 *line)
-{
-    for (int i = 0; i < count; i++)
-        line[i] = slots[i].vote.position;
 }
 
 /* Trunk */
 
+/* A body with arms or front legs has a chest, even where an artist would do without. */
+static float chest_logit(const marrow_slot_reading *slots)
+{
+    float logit = slots[MARROW_SLOT_CHEST].presence + TRUNK_BIAS;
+    return slots[MARROW_SLOT_ARM + MARROW_LINK_UPPER].presence > 0 ? float_max(logit, 1) : logit;
+}
+
 static void append_back(marrow_builder *b, marrow_strand *strand)
 {
-    enum {
-        COUNT = MARROW_SLOT_CHEST + 1
-    };
     const marrow_slot_reading *slots = b->reading->slots;
-    vec3 line[COUNT];
-    gather(slots, COUNT, line);
-    marrow_strand_append(strand, MARROW_ROLE_HIPS, line[0]);
-    if (!marrow_builder_wants(b, slots[MARROW_SLOT_CHEST].presence + T(chest_bias, 1.0f)))
+    marrow_course course = marrow_builder_course(b, slots, MARROW_SLOT_CHEST + 1, 0, false);
+    marrow_strand_append(strand, MARROW_ROLE_HIPS, course.points[0]);
+    if (!marrow_builder_wants(b, chest_logit(slots)))
         return;
-    int count = choose_count(b, &slots[MARROW_SLOT_SPINE], marrow_polyline_length(line, COUNT),
-                             T(spine_factor, 1.0f));
-    count = int_min(count, MARROW_LONGEST_CHAIN - 1);
+    int count =
+        int_min(choose_count(b, &slots[MARROW_SLOT_SPINE], &course), MARROW_LONGEST_CHAIN - 1);
     for (int i = 1; i <= count; i++)
         marrow_strand_append(strand, i < count ? MARROW_ROLE_SPINE : MARROW_ROLE_CHEST,
-                             marrow_polyline_point(line, COUNT, (float)i / (float)count));
+                             marrow_course_point(&course, (float)i / (float)count));
 }
 
 static void append_neck(marrow_builder *b, marrow_strand *strand)
 {
-    enum {
-        COUNT = MARROW_NECK_SLOTS + 1
-    };
     const marrow_slot_reading *slots = &b->reading->slots[MARROW_SLOT_NECK];
-    vec3 line[COUNT];
-    gather(slots, COUNT, line);
-    if (!marrow_builder_wants(b, slots[MARROW_NECK_SLOTS].presence + T(head_bias, 2.0f)))
+    marrow_course course = marrow_builder_course(b, slots, MARROW_NECK_SLOTS + 1, 0, false);
+    if (!marrow_builder_wants(b, slots[MARROW_NECK_SLOTS].presence + TRUNK_BIAS))
         return;
-    if (marrow_builder_wants(b, slots->presence + T(neck_bias, 0.5f))) {
-        int count =
-            choose_count(b, slots, marrow_polyline_length(line, COUNT), T(neck_factor, 1.0f));
-        count = int_min(count, MARROW_LONGEST_CHAIN - 1);
+    if (marrow_builder_wants(b, slots->presence + TRUNK_BIAS)) {
+        int count = int_min(choose_count(b, slots, &course), MARROW_LONGEST_CHAIN - 1);
         for (int i = 0; i < count; i++)
             marrow_strand_append(strand, MARROW_ROLE_NECK,
-                                 marrow_polyline_point(line, COUNT, (float)i / (float)count));
+                                 marrow_course_point(&course, (float)i / (float)count));
     }
-    marrow_strand_append(strand, MARROW_ROLE_HEAD, line[MARROW_NECK_SLOTS]);
+    marrow_strand_append(strand, MARROW_ROLE_HEAD, course.points[course.count - 1]);
 }
 
 /* Through the middle of the head, or upwards if there is none. */
@@ -159,19 +160,28 @@ static float contested_logit(const marrow_builder *b, int tip, int side)
         const marrow_slot_reading *rival = slots_of(b, rivals[i], side);
         if (rival == own || vec3_distance(rival->vote.position, own->vote.position) > SAME_LIMB)
             continue;
-        if (rival->presence > own->presence && own->presence < T(sure_part, 3.0f))
+        if (rival->presence > own->presence && own->presence < SURE_LOGIT)
             return -30;
         odds += expf(float_min(rival->presence, 30));
     }
     return logf(odds + 1e-12f);
 }
 
+/* The slot of a joint that few artists would add here is poorly trained, so such a joint leans
+ * towards its usual place between the limb's ends. */
 static void append_link(marrow_strand *strand, marrow_role girdle, const marrow_slot_reading *links,
                         marrow_link link)
 {
     static const int role_steps[MARROW_LINK_TIP] = {0, 1, 2, 2, 3, 4, 5, 5};
-    marrow_strand_append(strand, (marrow_role)(girdle + role_steps[link]),
-                         links[link].vote.position);
+    vec3 position = links[link].vote.position;
+    if (link == MARROW_LINK_KNEE || link == MARROW_LINK_ANKLE) {
+        vec3 usual =
+            vec3_lerp(links[MARROW_LINK_UPPER].vote.position, links[MARROW_LINK_TIP].vote.position,
+                      link == MARROW_LINK_KNEE ? 0.4f : 0.78f);
+        position =
+            vec3_lerp(position, usual, float_clamp(-links[link].presence * LEAN_PER_LOGIT, 0, 1));
+    }
+    marrow_strand_append(strand, (marrow_role)(girdle + role_steps[link]), position);
 }
 
 static void append_links(marrow_builder *b, marrow_role girdle, const marrow_slot_reading *links,
@@ -180,13 +190,12 @@ static void append_links(marrow_builder *b, marrow_role girdle, const marrow_slo
     bool arm = girdle == MARROW_ROLE_CLAVICLE;
     float length =
         vec3_distance(links[MARROW_LINK_UPPER].vote.position, links[MARROW_LINK_TIP].vote.position);
-    float bends = length > BENDING_LIMB ? T(bend_bias, 3.0f) : T(stub_bias, 0.5f);
-    if (marrow_builder_wants(b, links[MARROW_LINK_GIRDLE].presence +
-                                    (arm ? T(clavicle_bias, 0.0f) : T(pelvis_bias, 0.0f))))
+    float bends = length > BENDING_LIMB ? BEND_BIAS : PART_BIAS;
+    if (marrow_builder_wants(b, links[MARROW_LINK_GIRDLE].presence))
         append_link(strand, girdle, links, MARROW_LINK_GIRDLE);
     append_link(strand, girdle, links, MARROW_LINK_UPPER);
 
-    bool hocked = marrow_builder_wants(b, links[MARROW_LINK_HOCK].presence + T(hock_bias, 0.0f) -
+    bool hocked = marrow_builder_wants(b, links[MARROW_LINK_HOCK].presence + LINK_BIAS -
                                               2 * float_max(b->detail, 0));
     float knee = float_max(links[MARROW_LINK_KNEE].presence, links[MARROW_LINK_HIGH_KNEE].presence);
     if (hocked) {
@@ -198,10 +207,23 @@ static void append_links(marrow_builder *b, marrow_role girdle, const marrow_slo
     if (!marrow_builder_wants(b, links[MARROW_LINK_ANKLE].presence + bends))
         return;
     append_link(strand, girdle, links, MARROW_LINK_ANKLE);
-    float digits = arm ? T(finger_bias, 0.5f) : T(toe_bias, 0.0f);
+    float digits = arm ? FINGER_BIAS : LINK_BIAS;
     for (int link = MARROW_LINK_DIGITS;
          link < MARROW_LINK_TIP && marrow_builder_wants(b, links[link].presence + digits); link++)
         append_link(strand, girdle, links, (marrow_link)link);
+}
+
+/* The hips, unless they are far away and another joint of the trunk is much nearer. */
+static int parent_of_leg(const marrow_builder *b, vec3 start)
+{
+    int best = 0;
+    float least = vec3_distance(b->proposal->joints[0].position, start) - FAR_HIPS;
+    for (int j = 1; j <= b->chest; j++) {
+        float apart = vec3_distance(b->proposal->joints[j].position, start);
+        best = apart < least ? j : best;
+        least = float_min(least, apart);
+    }
+    return best;
 }
 
 static marrow_status add_limb(marrow_builder *b, marrow_role girdle, int side)
@@ -209,14 +231,14 @@ static marrow_status add_limb(marrow_builder *b, marrow_role girdle, int side)
     bool arm = girdle == MARROW_ROLE_CLAVICLE;
     int first = arm ? MARROW_SLOT_ARM : MARROW_SLOT_LEG;
     const marrow_slot_reading *links = slots_of(b, first, side);
-    float logit = contested_logit(b, first + MARROW_LINK_TIP, side) + T(limb_bias, 0.5f);
+    float logit = contested_logit(b, first + MARROW_LINK_TIP, side) + PART_BIAS;
     if (!template_has(b->plan, girdle) || !marrow_sampler_accept(b->sampler, logit))
         return MARROW_OK;
     marrow_strand strand = {.side = side};
     append_links(b, girdle, links, &strand);
     strand.positions[strand.count] = links[MARROW_LINK_TIP].vote.position;
     wander(b, links[MARROW_LINK_UPPER].vote.doubt, &strand);
-    return marrow_builder_add(b, arm ? b->chest : 0, &strand);
+    return marrow_builder_add(b, arm ? b->chest : parent_of_leg(b, strand.positions[0]), &strand);
 }
 
 /* Chains */
@@ -240,24 +262,20 @@ static marrow_status add_chain(marrow_builder *b, marrow_slot_chain chain, int s
 {
     const marrow_slot_reading *slots = slots_of(b, chain.first, side);
     float logit = side ? contested_logit(b, chain.first + chain.count - 1, side) : slots->presence;
-    logit += chain.role == MARROW_ROLE_TAIL || chain.role == MARROW_ROLE_WING ? T(tail_bias, 0.5f)
-                                                                              : T(chain_bias, 0.0f);
-    if (!template_has(b->plan, chain.role) || !marrow_builder_wants(b, logit))
+    if (!template_has(b->plan, chain.role) || !marrow_builder_wants(b, logit + PART_BIAS))
         return MARROW_OK;
-    vec3 line[MARROW_TAIL_SLOTS];
-    gather(slots, chain.count, line);
-    int count =
-        choose_count(b, slots, marrow_polyline_length(line, chain.count), T(chain_factor, 1.0f));
-    float last =
-        float_lerp(1 - 1 / (float)count, float_clamp(slots->last, 0.4f, 1), T(last_trust, 0.5f));
+    marrow_course course = marrow_builder_course(b, slots, chain.count, side, !side);
+    int count = choose_count(b, slots, &course);
+    /* The slot's guess is for the usual count, so meet it halfway. */
+    float last = float_lerp(1 - 1 / (float)count, float_clamp(slots->last, 0.4f, 1), 0.5f);
     marrow_strand strand = {.side = side};
     for (int i = 0; i < count; i++)
-        marrow_strand_append(&strand, chain.role,
-                             marrow_polyline_point(line, chain.count,
-                                                   last * (float)i / (float)int_max(count - 1, 1)));
-    strand.positions[count] = line[chain.count - 1];
+        marrow_strand_append(
+            &strand, chain.role,
+            marrow_course_point(&course, last * (float)i / (float)int_max(count - 1, 1)));
+    strand.positions[count] = course.points[course.count - 1];
     wander(b, slots->vote.doubt, &strand);
-    return marrow_builder_add(b, parent_of_chain(b, chain.role, line[0]), &strand);
+    return marrow_builder_add(b, parent_of_chain(b, chain.role, course.points[0]), &strand);
 }
 
 static marrow_status add_side(marrow_builder *b, int side)
@@ -285,16 +303,18 @@ marrow_status marrow_propose_template(const marrow_decoding *decoding, marrow_pr
                         .proposal = proposal,
                         .plan = choose_plan(reading, decoding->sampler),
                         .detail = 2 * decoding->detail - 1};
+    marrow_body *body;
+    MARROW_ALLOCATE(b.arena, body, 1);
+    MARROW_TRY(marrow_body_trace(decoding->context, b.arena, b.shape, body));
+    b.body = body;
+
     MARROW_TRY(add_trunk(&b));
     MARROW_TRY(add_side(&b, 0));
     MARROW_TRY(add_side(&b, 1));
     if (!reading->symmetric)
         MARROW_TRY(add_side(&b, -1));
-
-    marrow_body *body;
-    MARROW_ALLOCATE(b.arena, body, 1);
-    MARROW_TRY(marrow_body_trace(decoding->context, b.arena, b.shape, body));
-    MARROW_TRY(marrow_builder_add_missed_limbs(&b, body));
+    MARROW_TRY(marrow_builder_add_missed_limbs(&b));
+    MARROW_TRY(marrow_builder_add_missed_joints(&b));
     return marrow_builder_name(&b);
 }
 

@@ -1,10 +1,8 @@
 #include "skeleton/template_builder.h"
 
-#include "core/tune.h"
-
 #define DETAIL_LOGIT 4.0f   /* What full detail adds to the logit of each optional part, */
 #define DETAIL_OCTAVES 1.1f /* and to the length of each chain. */
-#define SHORTEST_LINK T(shortest_link, 0.02f)
+#define SHORTEST_LINK 0.02f
 
 marrow_status marrow_builder_add(marrow_builder *b, int parent, const marrow_strand *strand)
 {

@@ -3,18 +3,41 @@
 #define MARROW_SKELETON_TEMPLATE_BUILDER_H
 
 #include "skeleton/body.h"
+#include "skeleton/polyline.h"
 #include "skeleton/template.h"
+
+#define MARROW_COURSE_POINTS 33
 
 typedef struct marrow_builder {
     marrow_arena *arena;
     const marrow_shape *shape;
     const marrow_reading *reading;
+    const marrow_body *body;
     marrow_sampler *sampler;
     marrow_proposal *proposal;
     marrow_body_plan plan;
     float detail;    /* From -1 to 1. */
     int chest, head; /* Joints. The hips are joint 0, and stand in for either if it is missing. */
 } marrow_builder;
+
+/* The line that a chain's joints lie on. */
+typedef struct marrow_course {
+    vec3 points[MARROW_COURSE_POINTS];
+    int count;
+} marrow_course;
+
+static inline vec3 marrow_course_point(const marrow_course *course, float place)
+{
+    return marrow_polyline_point(course->points, course->count, place);
+}
+
+/* Through `count` slots, or along the curve skeleton if they leave the body. One that `runs_on`
+ * goes to the end of its limb. */
+marrow_course marrow_builder_course(const marrow_builder *b, const marrow_slot_reading *slots,
+                                    int count, int side, bool runs_on);
+
+/* The fewest bones that follow a course without cutting through the air. */
+int marrow_builder_least_count(const marrow_builder *b, const marrow_course *course);
 
 /* Joints one after another. */
 typedef struct marrow_strand {
@@ -44,7 +67,10 @@ int marrow_builder_count(marrow_builder *b, float usual, float spread, float len
 int marrow_builder_nearest(const marrow_builder *b, vec3 point, int side, float *distance);
 
 /* Chains for those limbs of the curve skeleton that have no bone yet and should. */
-marrow_status marrow_builder_add_missed_limbs(marrow_builder *b, const marrow_body *body);
+marrow_status marrow_builder_add_missed_limbs(marrow_builder *b);
+
+/* Candidate joints that are far from all others. */
+marrow_status marrow_builder_add_missed_joints(marrow_builder *b);
 
 /* Numbers the limbs of each kind from the front, and names every joint. */
 marrow_status marrow_builder_name(marrow_builder *b);

@@ -1,10 +1,19 @@
 /* Limbs that no slot holds: an insect's legs, tentacles, a second pair of arms. The curve skeleton
  * finds them, and the points on each say what it is and whether it moves. */
-#include "core/tune.h"
 #include "skeleton/template_builder.h"
 
 #define LAST (MARROW_CURVE_POINTS - 1)
 #define MOST_JOINTS 400 /* Leaves room for both sides within the limit on joints. */
+
+#define ROOT_ZONE 0.25f /* The stretch of a limb whose points vote for its first joint. */
+#define DEEPEST_ROOT 0.05f
+#define COVER_MARGIN 0.02f
+#define COVERED_SHARE 0.3f
+#define SHORTEST_BONE 0.06f
+#define USUAL_MOST_LINKS 4.0f
+#define SHORT_LIMB 0.13f
+#define LOGIT_PER_LENGTH 10.0f
+#define BRANCH_LOGIT (-1.0f)
 
 /* What the points on a limb make of it. */
 typedef struct opinion {
@@ -65,7 +74,7 @@ static opinion ask_points(const marrow_reading *reading, const marrow_limb *limb
         if (distance_to(curve, reading->points->centres[p], &place) > reach || place == 0)
             continue;
         const marrow_vote *votes = reading->votes[p];
-        if (place < T(root_zone, 0.25f)) {
+        if (place < ROOT_ZONE) {
             said.root = vec3_add(said.root, votes[MARROW_VOTE_HEAD].position);
             root_count++;
             continue;
@@ -110,9 +119,9 @@ static bool has_bones(const marrow_builder *b, const marrow_limb *limb)
         float distance;
         marrow_builder_nearest(b, limb->curve.points[i], limb->curve.points[i].x < 0 ? -1 : 1,
                                &distance);
-        covered += distance < limb->width * T(cover_width, 1.0f) + T(cover, 0.02f);
+        covered += distance < limb->width + COVER_MARGIN;
     }
-    return (float)covered > T(cover_share, 0.3f) * LAST;
+    return (float)covered > COVERED_SHARE * LAST;
 }
 
 /* From the joint that the points near its socket vote for, if that lies behind the socket. */
@@ -121,8 +130,8 @@ static marrow_curve root_in_body(const marrow_builder *b, const marrow_curve *cu
     vec3 back = vec3_sub(root, curve->points[0]), points[MARROW_CURVE_POINTS + 1];
     if (vec3_dot(back, vec3_sub(curve->points[LAST / 4], curve->points[0])) >= 0)
         return *curve;
-    points[0] = vec3_add_scaled(curve->points[0], back,
-                                float_min(1, T(root_most, 0.05f) / vec3_length(back)));
+    points[0] =
+        vec3_add_scaled(curve->points[0], back, float_min(1, DEEPEST_ROOT / vec3_length(back)));
     for (int i = 0; i <= LAST; i++)
         points[i + 1] = curve->points[i];
     return marrow_curve_through(&b->shape->volume, points, MARROW_CURVE_POINTS + 1);
@@ -139,10 +148,13 @@ static marrow_role role_at(marrow_role first, int index, int count)
 static marrow_strand divide(marrow_builder *b, const marrow_curve *curve, marrow_role role,
                             const opinion *said)
 {
-    float usual =
-        curve->length / float_max(said->bone_length, T(least_bone, 0.06f)) * T(extra_factor, 1.0f);
+    float usual = curve->length / float_max(said->bone_length, SHORTEST_BONE);
     if (role == MARROW_ROLE_UPPER_ARM || role == MARROW_ROLE_THIGH)
-        usual = float_clamp(usual, float_min(3, curve->length / 0.06f), T(most_links, 4.0f));
+        usual = float_clamp(usual, float_min(3, curve->length / SHORTEST_BONE), USUAL_MOST_LINKS);
+    marrow_course course = {.count = MARROW_COURSE_POINTS};
+    for (int i = 0; i < course.count; i++)
+        course.points[i] = marrow_curve_point(curve, (float)i / (float)(course.count - 1));
+    usual = float_clamp((float)marrow_builder_least_count(b, &course), usual, usual + 1);
     int count = int_min(marrow_builder_count(b, float_max(usual, 1), 0.3f, curve->length),
                         MARROW_MOST_BENDS);
     float places[MARROW_LONGEST_CHAIN + 1];
@@ -157,6 +169,16 @@ static marrow_strand divide(marrow_builder *b, const marrow_curve *curve, marrow
     return strand;
 }
 
+/* A long limb gets bones even if the points think it rigid, unless it is worn or held. */
+static float moving_logit(const marrow_limb *limb, const opinion *said, float chain_odds)
+{
+    float odds = float_clamp((chain_odds + said->own) / 2, 0.1f, 0.99f);
+    float worn = said->parts[MARROW_PART_PROP] + said->parts[MARROW_PART_HAIR] +
+                 said->parts[MARROW_PART_CAPE] + said->parts[MARROW_PART_SKIRT];
+    float length = LOGIT_PER_LENGTH * float_max(limb->curve.length - SHORT_LIMB, 0);
+    return logf(odds / (1 - odds)) + length * (1 - worn) + (limb->parent < 0 ? 0 : BRANCH_LOGIT);
+}
+
 static marrow_status add_if_missed(marrow_builder *b, const marrow_limb *limb)
 {
     if (b->proposal->joint_count > MOST_JOINTS || has_bones(b, limb))
@@ -164,10 +186,7 @@ static marrow_status add_if_missed(marrow_builder *b, const marrow_limb *limb)
     opinion said = ask_points(b->reading, limb);
     float odds, distance;
     marrow_role role = likeliest_role(&said, &odds);
-    odds = float_clamp(float_lerp(odds, said.own, T(own_trust, 0.5f)), 0.01f, 0.99f);
-    float logit =
-        logf(odds / (1 - odds)) + (limb->parent < 0 ? T(extra_bias, 0.0f) : T(branch_bias, -1.0f));
-    if (!marrow_builder_wants(b, logit))
+    if (!marrow_builder_wants(b, moving_logit(limb, &said, odds)))
         return MARROW_OK;
 
     marrow_curve curve = root_in_body(b, &limb->curve, said.root);
@@ -182,8 +201,36 @@ static marrow_status add_if_missed(marrow_builder *b, const marrow_limb *limb)
     return marrow_builder_add(b, parent, &strand);
 }
 
-marrow_status marrow_builder_add_missed_limbs(marrow_builder *b, const marrow_body *body)
+/* An end of the trunk that no bone reaches is a limb too. `end` is 0 or 1. */
+static marrow_status add_trunk_end(marrow_builder *b, float end)
 {
+    const marrow_curve *trunk = &b->body->trunk;
+    vec3 points[MARROW_CURVE_POINTS];
+    float radii = 0, distance;
+    int count = 0;
+    while (count <= LAST) {
+        float place = fabsf(end - marrow_curve_place(count)),
+              radius = marrow_curve_radius(trunk, place);
+        vec3 point = points[LAST - count++] = marrow_curve_point(trunk, place);
+        radii += radius;
+        marrow_builder_nearest(b, point, 0, &distance);
+        if (distance < radius * 0.8f + 0.01f)
+            break;
+    }
+    if (marrow_curve_place(count) * trunk->length < SHORT_LIMB)
+        return MARROW_OK;
+    marrow_limb limb = {.curve = marrow_curve_through(&b->shape->volume,
+                                                      points + MARROW_CURVE_POINTS - count, count),
+                        .parent = -1,
+                        .width = radii / (float)count};
+    return add_if_missed(b, &limb);
+}
+
+marrow_status marrow_builder_add_missed_limbs(marrow_builder *b)
+{
+    const marrow_body *body = b->body;
+    MARROW_TRY(add_trunk_end(b, 0));
+    MARROW_TRY(add_trunk_end(b, 1));
     for (int l = 0; l < body->limb_count; l++) {
         marrow_limb limb = body->limbs[l];
         if (limb.side >= 0 || !b->proposal->mirrored)

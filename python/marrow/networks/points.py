@@ -23,7 +23,7 @@ from marrow.point_model import (
 
 PREFIX = "points."
 PLACES = ("positions", "centres", "votes", "slot_positions")
-PATH_MEASURES = 8
+PATH_MEASURES, PART_MEASURE = 8, 9
 HEAT_RADIUS = 0.015
 TWINS = torch.cat([torch.arange(CENTRE_SLOTS), torch.arange(CENTRE_SLOTS, SLOTS).roll(SIDE_SLOTS)])
 
@@ -53,7 +53,7 @@ def mirror(batch: Tensors, flipped: torch.Tensor) -> None:
 def warp(batch: Tensors, random: torch.Generator) -> None:
     """Other proportions: a smooth change of space that keeps the mirror plane and the size."""
     count = len(batch["positions"])
-    strength = 1.3 * torch.rand(count, 1, 1, generator=random)
+    strength = 1.7 * torch.rand(count, 1, 1, generator=random)
 
     def noise(size: float, *shape: int) -> torch.Tensor:
         return size * strength * torch.randn(count, *shape, generator=random)
@@ -84,6 +84,14 @@ def warp(batch: Tensors, random: torch.Generator) -> None:
         batch[name] = values.reshape(batch[name].shape)
     batch["measures"][..., :PATH_MEASURES] *= spread() / old_spread
     batch["normals"] = functional.normalize(batch["normals"] @ linear.inverse().mT, dim=2)
+
+
+def blur_measures(batch: Tensors, random: torch.Generator) -> None:
+    """Exact measures would tell which of a few hundred rigs an example was made of."""
+    measures = batch["measures"]
+    count = len(measures)
+    measures *= (0.15 * torch.randn(count, 1, measures.shape[2], generator=random)).exp()
+    measures[..., PART_MEASURE] **= 1.5 * torch.rand(count, 1, generator=random) ** 2
 
 
 def placement_loss(miss: torch.Tensor, doubt: torch.Tensor) -> torch.Tensor:
@@ -152,6 +160,7 @@ class Points(Network):
         if training:
             mirror(batch, torch.rand(len(examples), generator=random) < 0.5)
             warp(batch, random)
+            blur_measures(batch, random)
         return batch
 
     def loss(self, model: torch.nn.Module, batch: Tensors) -> tuple[torch.Tensor, Figures]:

@@ -1,0 +1,77 @@
+/* A few slots cannot follow a coil, and may stop short of a long tail's end. Where they fail, a
+ * chain takes the curve skeleton's way instead. */
+#include "skeleton/polyline.h"
+#include "skeleton/template_builder.h"
+
+#define PROBES 24
+#define MOST_OUTSIDE 0.15f
+#define MOST_SHORTFALL 0.12f
+#define CHORD_OUTSIDE 0.1f
+#define NEAR_CURVE 0.04f
+
+static float share_outside(const marrow_volume *volume, const marrow_course *course)
+{
+    int outside = 0;
+    for (int i = 0; i < PROBES; i++)
+        outside += !marrow_volume_contains(volume, marrow_course_point(course, (float)i / PROBES));
+    return (float)outside / PROBES;
+}
+
+/* The trunk, or a limb of this side, that comes nearest to a point. NULL if none is near. */
+static const marrow_curve *find_curve(const marrow_body *body, vec3 point, int side, float *place)
+{
+    const marrow_curve *best = NULL;
+    float least = NEAR_CURVE;
+    for (int l = -1; l < body->limb_count; l++) {
+        const marrow_curve *curve = l < 0 ? &body->trunk : &body->limbs[l].curve;
+        float at = marrow_curve_nearest(curve, point, 0, 1);
+        float apart =
+            vec3_distance(marrow_curve_point(curve, at), point) - marrow_curve_radius(curve, at);
+        if (apart < least && (l < 0 ? !side : body->limbs[l].side == side || !body->mirrored)) {
+            least = apart;
+            best = curve;
+            *place = at;
+        }
+    }
+    return best;
+}
+
+marrow_course marrow_builder_course(const marrow_builder *b, const marrow_slot_reading *slots,
+                                    int count, int side, bool runs_on)
+{
+    marrow_course direct = {.count = count}, around = {.count = MARROW_COURSE_POINTS};
+    for (int i = 0; i < count; i++)
+        direct.points[i] = slots[i].vote.position;
+    vec3 start = direct.points[0], end = direct.points[count - 1];
+    float to;
+    const marrow_curve *curve = find_curve(b->body, end, side, &to);
+    if (!curve)
+        return direct;
+
+    float from = marrow_curve_nearest(curve, start, 0, 1), reached = to;
+    if (runs_on)
+        to = to >= from ? 1 : 0;
+    for (int i = 0; i < around.count; i++)
+        around.points[i] =
+            marrow_curve_point(curve, float_lerp(from, to, (float)i / (float)(around.count - 1)));
+    around.points[0] = start;
+    if (!runs_on)
+        around.points[around.count - 1] = end;
+    float gain =
+        share_outside(&b->shape->volume, &direct) - share_outside(&b->shape->volume, &around);
+    return gain > MOST_OUTSIDE || fabsf(to - reached) * curve->length > MOST_SHORTFALL ? around
+                                                                                       : direct;
+}
+
+int marrow_builder_least_count(const marrow_builder *b, const marrow_course *course)
+{
+    marrow_course chords = {.count = 2};
+    float outside = share_outside(&b->shape->volume, course);
+    for (; chords.count < MARROW_LONGEST_CHAIN - 1; chords.count++) {
+        for (int i = 0; i < chords.count; i++)
+            chords.points[i] = marrow_course_point(course, (float)i / (float)(chords.count - 1));
+        if (share_outside(&b->shape->volume, &chords) < outside + CHORD_OUTSIDE)
+            break;
+    }
+    return chords.count - 1;
+}

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define OUTPUT(name)                                                                               \
-    parity_output(test, #name, (const float *)out->name, sizeof out->name / sizeof(float))
+    parity_output(test, #name, (const float *)out->name, (int)(sizeof out->name / (sizeof(float))))
 
 marrow_status parity_run(parity_case *test, marrow_nn *nn, marrow_error *error)
 {

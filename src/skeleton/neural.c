@@ -5,6 +5,8 @@
 #include "skeleton/template.h"
 #include "skeleton/tokens.h"
 
+#define MISFIT_DOUBT 0.03f
+
 marrow_status marrow_neural_read(marrow_context *context, marrow_arena *arena,
                                  const char *const *models, const marrow_shape *shape,
                                  marrow_reading *reading, marrow_error *error)
@@ -26,13 +28,29 @@ static marrow_status write_tokens(const marrow_decoding *decoding, marrow_propos
     return status;
 }
 
+/* Tokens take over from a template that fits badly, and add to one when more detail is wanted. */
+static marrow_status decode_as_suits(const marrow_decoding *decoding, marrow_proposal *proposal)
+{
+    if (!marrow_model_exists(decoding->models, "tokens"))
+        return marrow_propose_template(decoding, proposal);
+    if (marrow_template_doubt(decoding->reading) > MISFIT_DOUBT)
+        return write_tokens(decoding, proposal);
+    MARROW_TRY(marrow_propose_template(decoding, proposal));
+    return decoding->detail > 0.5f ? write_tokens(decoding, proposal) : MARROW_OK;
+}
+
 marrow_status marrow_neural_decode(const marrow_decoding *decoding, marrow_decoder decoder,
                                    marrow_proposal *proposal)
 {
-    if (decoder == MARROW_DECODER_AUTO || decoder == MARROW_DECODER_TEMPLATE)
-        return marrow_propose_template(decoding, proposal);
-    if (decoder == MARROW_DECODER_TREE)
-        return marrow_propose_spanning(decoding, proposal);
     *proposal = (marrow_proposal){0};
-    return write_tokens(decoding, proposal);
+    switch (decoder) {
+    case MARROW_DECODER_TEMPLATE:
+        return marrow_propose_template(decoding, proposal);
+    case MARROW_DECODER_TREE:
+        return marrow_propose_spanning(decoding, proposal);
+    case MARROW_DECODER_TOKENS:
+        return write_tokens(decoding, proposal);
+    default:
+        return decode_as_suits(decoding, proposal);
+    }
 }

@@ -73,6 +73,13 @@ def test_each_decoder_gives_a_working_symmetric_rig(marrow, examples, tmp_path, 
     assert result["joint_count"] >= 12 and result["quality"]["coverage"] > 0.8
 
 
+def test_auto_is_the_template_unless_the_network_doubts_it(draw, tmp_path):
+    assert draw("--decoder", "auto") == draw("--decoder", "template")
+    doubts = {"slot_head": [0, 0, 0, 2, 5, *[0] * 17]}
+    model = ("--model", edited_points_model(tmp_path / "doubting.safetensors", doubts))
+    assert draw(*model) == draw(*model, "--decoder", "tokens")
+
+
 def test_the_decoders_differ(draw):
     assert len({draw("--decoder", decoder)[0] for decoder in DECODERS[1:]}) == 3
 
@@ -171,7 +178,7 @@ def test_rig_is_the_stages_in_turn_and_each_has_its_engine(marrow, figure):
 
 def test_auto_falls_back_from_a_broken_network(marrow, figure):
     answers = {
-        "slot_head": [0, 9, 0, 0, -30, *[0] * 17],
+        "slot_head": [0, 9, 0, -2, -30, *[0] * 17],
         "vote_head": [0, 9, 0, 0],
         "part_head": [0, 30, *[0] * 22],
     }

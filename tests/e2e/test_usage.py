@@ -49,7 +49,7 @@ def test_the_manual_covers_every_flag(marrow):
         ("rig", "needs a model"),
         ("rig a.glb b.glb", "name the output with -o"),
         ("rig a.glb --hieght 2", "did you mean --height"),
-        ("rig a.glb --max", "did you mean --max-influences"),
+        ("rig a.glb --max-inf", "did you mean --max-influences"),
         ("rig a.glb -output b.glb", "did you mean --output"),
         ("rig a.glb -o", "--output needs a value"),
         ("rig a.glb -o --upright", "--output needs a value"),

@@ -12,8 +12,8 @@ enum {
 };
 
 /* Files are usually right. The log odds that their up, and then their forward, start ahead by. */
-#define STATED_UP_ODDS 4.0f
-#define STATED_FORWARD_ODDS 2.0f
+#define STATED_UP_ODDS 3.0f
+#define STATED_FORWARD_ODDS 3.0f
 #define SAME_DIRECTION 0.9999f
 
 /* The model's left, up and forward. */

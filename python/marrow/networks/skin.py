@@ -23,6 +23,11 @@ EDGES_PER_EXAMPLE = 24
 DEFORM_WEIGHT = 25.0
 STRETCH_WEIGHT = 1.0
 
+# Features of a whole model or joint would let it learn each artist's rig by heart, so they get the
+# most noise. The runs are those of src/skin/net_features.c.
+POINT_NOISE = torch.tensor([0.2] * 7 + [1.0] * 5 + [0.3] * 3 + [1.0])
+PAIR_NOISE = torch.tensor([0.0] * 2 + [0.05] * 10 + [0.3] * 12 + [0.1] * 10 + [0.3] * 6 + [0.1] * 8)
+
 
 class Block(nn.Module):
     """The vertex gathers from its bones, then tells each what it found."""
@@ -63,6 +68,12 @@ class SkinModel(nn.Module):
             point, bones = block(point, bones, prior)
         weights: Tensor = (prior + self.correction(bones)[..., 0]).softmax(1)
         return weights
+
+
+def blur(features: Tensor, sizes: Tensor, random: torch.Generator) -> None:
+    """Adds noise in place, the same at both ends of each edge."""
+    ends = features.unflatten(0, (-1, 2))
+    ends += sizes * torch.randn(ends[:, :1].shape, generator=random)
 
 
 def measure(weights: Tensor, batch: Tensors) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -110,7 +121,11 @@ class SkinNetwork(Network):
             for name, tensor in example.items():
                 rows = len(tensor) // edges
                 pieces[name].append(tensor[first * rows : (first + EDGES_PER_EXAMPLE) * rows])
-        return {name: torch.cat(tensors).float() for name, tensors in pieces.items()}
+        batch = {name: torch.cat(tensors).float() for name, tensors in pieces.items()}
+        if training:
+            blur(batch["skin_points"], POINT_NOISE, random)
+            blur(batch["skin_pairs"], PAIR_NOISE, random)
+        return batch
 
     def loss(self, model: nn.Module, batch: Tensors) -> tuple[Tensor, Figures]:
         weights = model(batch["skin_points"], batch["skin_pairs"])

@@ -31,6 +31,9 @@ static inline vec3 marrow_course_point(const marrow_course *course, float place)
     return marrow_polyline_point(course->points, course->count, place);
 }
 
+/* The share of its length that is in the air. */
+float marrow_course_outside(const marrow_volume *volume, const marrow_course *course);
+
 /* Through `count` slots, or along the curve skeleton if they leave the body. One that `runs_on`
  * goes to the end of its limb. */
 marrow_course marrow_builder_course(const marrow_builder *b, const marrow_slot_reading *slots,

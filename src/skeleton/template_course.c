@@ -9,7 +9,7 @@
 #define CHORD_OUTSIDE 0.1f
 #define NEAR_CURVE 0.04f
 
-static float share_outside(const marrow_volume *volume, const marrow_course *course)
+float marrow_course_outside(const marrow_volume *volume, const marrow_course *course)
 {
     int outside = 0;
     for (int i = 0; i < PROBES; i++)
@@ -57,8 +57,8 @@ marrow_course marrow_builder_course(const marrow_builder *b, const marrow_slot_r
     around.points[0] = start;
     if (!runs_on)
         around.points[around.count - 1] = end;
-    float gain =
-        share_outside(&b->shape->volume, &direct) - share_outside(&b->shape->volume, &around);
+    float gain = marrow_course_outside(&b->shape->volume, &direct) -
+                 marrow_course_outside(&b->shape->volume, &around);
     return gain > MOST_OUTSIDE || fabsf(to - reached) * curve->length > MOST_SHORTFALL ? around
                                                                                        : direct;
 }
@@ -66,11 +66,11 @@ marrow_course marrow_builder_course(const marrow_builder *b, const marrow_slot_r
 int marrow_builder_least_count(const marrow_builder *b, const marrow_course *course)
 {
     marrow_course chords = {.count = 2};
-    float outside = share_outside(&b->shape->volume, course);
+    float outside = marrow_course_outside(&b->shape->volume, course);
     for (; chords.count < MARROW_LONGEST_CHAIN - 1; chords.count++) {
         for (int i = 0; i < chords.count; i++)
             chords.points[i] = marrow_course_point(course, (float)i / (float)(chords.count - 1));
-        if (share_outside(&b->shape->volume, &chords) < outside + CHORD_OUTSIDE)
+        if (marrow_course_outside(&b->shape->volume, &chords) < outside + CHORD_OUTSIDE)
             break;
     }
     return chords.count - 1;

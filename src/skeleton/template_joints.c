@@ -3,6 +3,7 @@
 
 #define LEAST_SHARE 0.003f
 #define MOST_ADDED 8
+#define MOST_OUTSIDE 0.25f
 #define ONWARD_COSINE 0.5f
 #define LEAST_GAP 0.08f
 
@@ -30,6 +31,9 @@ static bool may_hang(const marrow_builder *b, int parent, marrow_candidate candi
                      float from_bone)
 {
     const marrow_proposed_joint *host = &b->proposal->joints[parent];
+    marrow_course bone = {{host->position, candidate.position}, 2};
+    if (marrow_course_outside(&b->shape->volume, &bone) > MOST_OUTSIDE)
+        return false;
     bool shapeless = b->plan == MARROW_BODY_MECH || b->plan == MARROW_BODY_OTHER;
     if (shapeless && from_bone > LEAST_GAP)
         return true;

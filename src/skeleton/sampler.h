@@ -19,8 +19,7 @@ typedef struct marrow_sampler {
 #define MARROW_GREEDY ((marrow_sampler){.temperature = 1, .top_p = 1, .repetition_penalty = 1})
 
 /* One of `count` choices, or -1 if every logit is -INFINITY, which rules a choice out. `repeats`
- * is NULL, or says how often each choice repeats itself or earlier ones: a chain of five joints
- * repeats its role four times. Meant for up to a few hundred choices. */
+ * is NULL, or says how many repeats each choice makes. Meant for up to a few hundred choices. */
 int marrow_sampler_pick(marrow_sampler *sampler, const float *logits, const int *repeats,
                         int count);
 

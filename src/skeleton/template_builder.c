@@ -32,7 +32,7 @@ int marrow_builder_count(marrow_builder *b, float usual, float spread, float len
     for (int i = 0; i < most; i++) {
         float miss = logf((float)(i + 1) / wanted) / spread;
         logits[i] = -miss * miss / 2;
-        repeats[i] = i;
+        repeats[i] = i * (i + 1) / 2; /* Each joint repeats all those before it. */
     }
     return 1 + int_max(marrow_sampler_pick(b->sampler, logits, repeats, most), 0);
 }

@@ -148,11 +148,12 @@ static marrow_status choose_token(writer *w, int *token)
 {
     float logits[MARROW_TOKENS];
     MARROW_TRY(marrow_tokens_rate_tokens(w->reader, logits, w->decoding->error));
-    logits[MARROW_TOKEN_END] -= DETAIL_BOOST * eagerness(w);
-    for (int t = 0; t < MARROW_TOKENS; t++) {
-        logits[t] += t == w->last_token ? DETAIL_BOOST * eagerness(w) : 0;
+    /* The boost fades as a role is used, or one chain would take every place. */
+    float boost = DETAIL_BOOST * eagerness(w);
+    logits[MARROW_TOKEN_END] -= boost / 2;
+    logits[w->last_token] += float_min(boost, boost / (float)int_max(w->uses[w->last_token], 1));
+    for (int t = 0; t < MARROW_TOKENS; t++)
         logits[t] = allows(w, t) ? logits[t] : -INFINITY;
-    }
     *token = marrow_sampler_pick(w->decoding->sampler, logits, w->uses, MARROW_TOKENS);
     return MARROW_OK;
 }

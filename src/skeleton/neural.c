@@ -5,8 +5,6 @@
 #include "skeleton/template.h"
 #include "skeleton/tokens.h"
 
-#define MISFIT_DOUBT 0.03f
-
 marrow_status marrow_neural_read(marrow_context *context, marrow_arena *arena,
                                  const char *const *models, const marrow_shape *shape,
                                  marrow_reading *reading, marrow_error *error)
@@ -28,15 +26,13 @@ static marrow_status write_tokens(const marrow_decoding *decoding, marrow_propos
     return status;
 }
 
-/* Tokens take over from a template that fits badly, and add to one when more detail is wanted. */
-static marrow_status decode_as_suits(const marrow_decoding *decoding, marrow_proposal *proposal)
+/* The template, to which tokens may add chains when more detail is wanted. */
+static marrow_status decode_by_default(const marrow_decoding *decoding, marrow_proposal *proposal)
 {
-    if (!marrow_model_exists(decoding->models, "tokens"))
-        return marrow_propose_template(decoding, proposal);
-    if (marrow_template_doubt(decoding->reading) > MISFIT_DOUBT)
-        return write_tokens(decoding, proposal);
     MARROW_TRY(marrow_propose_template(decoding, proposal));
-    return decoding->detail > 0.5f ? write_tokens(decoding, proposal) : MARROW_OK;
+    if (decoding->detail > 0.5f && marrow_model_exists(decoding->models, "tokens"))
+        return write_tokens(decoding, proposal);
+    return MARROW_OK;
 }
 
 marrow_status marrow_neural_decode(const marrow_decoding *decoding, marrow_decoder decoder,
@@ -51,6 +47,6 @@ marrow_status marrow_neural_decode(const marrow_decoding *decoding, marrow_decod
     case MARROW_DECODER_TOKENS:
         return write_tokens(decoding, proposal);
     default:
-        return decode_as_suits(decoding, proposal);
+        return decode_by_default(decoding, proposal);
     }
 }

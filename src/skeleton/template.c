@@ -317,14 +317,3 @@ marrow_status marrow_propose_template(const marrow_decoding *decoding, marrow_pr
     MARROW_TRY(marrow_builder_add_missed_joints(&b));
     return marrow_builder_name(&b);
 }
-
-float marrow_template_doubt(const marrow_reading *reading)
-{
-    float total = reading->slots[MARROW_SLOT_HIPS].vote.doubt, count = 1;
-    for (int s = 0; s < MARROW_SLOTS; s++) {
-        float odds = 1 / (1 + expf(-reading->slots[s].presence));
-        total += odds * reading->slots[s].vote.doubt;
-        count += odds;
-    }
-    return total / count;
-}

@@ -8,8 +8,4 @@
  * doubt a joint lies. */
 marrow_status marrow_propose_template(const marrow_decoding *decoding, marrow_proposal *proposal);
 
-/* How far the network expects the template's joints to miss, on average. Above
- * about 0.055 the body fits no template. */
-float marrow_template_doubt(const marrow_reading *reading);
-
 #endif

@@ -14,12 +14,6 @@ DECODERS = ["auto", "template", "tree", "tokens"]
 NEURAL = ("--engine", "neural")
 
 
-@pytest.fixture(scope="module", autouse=True)
-def needs_networks(marrow):
-    if not marrow.json("doctor", "--engine", "geometric")["engines"]["neural"]:
-        pytest.skip("this build has no networks")
-
-
 @pytest.fixture(scope="module")
 def draw(marrow, examples, tmp_path_factory):
     """draw(*flags) is the bytes of the fox's skeleton, and then of each candidate's."""
@@ -73,11 +67,8 @@ def test_each_decoder_gives_a_working_symmetric_rig(marrow, examples, tmp_path, 
     assert result["joint_count"] >= 12 and result["quality"]["coverage"] > 0.8
 
 
-def test_auto_is_the_template_unless_the_network_doubts_it(draw, tmp_path):
+def test_auto_is_the_template(draw):
     assert draw("--decoder", "auto") == draw("--decoder", "template")
-    doubts = {"slot_head": [0, 0, 0, 2, 5, *[0] * 17]}
-    model = ("--model", edited_points_model(tmp_path / "doubting.safetensors", doubts))
-    assert draw(*model) == draw(*model, "--decoder", "tokens")
 
 
 def test_the_decoders_differ(draw):

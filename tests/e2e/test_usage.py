@@ -99,7 +99,7 @@ def test_absent_engines_are_named(marrow, figure, flags):
 def test_doctor_rigs_a_test_shape(marrow):
     report = marrow.json("doctor")
     assert report["ok"] and report["self_test"]
-    assert report["engines"] == {"geometric": True, "neural": False, "unirig": False}
+    assert report["engines"] == {"geometric": True, "neural": True, "unirig": False}
     assert set(report["features"]) == {"assimp", "draco", "gif", "webp"}
 
 

@@ -43,11 +43,6 @@ const char *marrow_asset_name(const marrow_asset *asset)
     return asset->path;
 }
 
-bool marrow_asset_states_up(const marrow_asset *asset)
-{
-    return asset->states_up;
-}
-
 int marrow_document_count(const marrow_asset *asset, const char *kind)
 {
     return marrow_json_count(asset->json, kind);

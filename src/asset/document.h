@@ -33,7 +33,6 @@ struct marrow_asset {
     const char **sources; /* The path of each file that was read or looked for. */
     int source_count;
     uint64_t source_bytes;
-    bool states_up; /* Set by marrow_asset_load, from the format. */
     /* An extension that is unknown here may hold indices, so nodes keep their numbers, and so do
      * this many accessors and views, used or not. */
     bool keeps_numbers;

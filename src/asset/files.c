@@ -19,13 +19,12 @@ typedef marrow_status bytes_reader(marrow_context *context, marrow_asset *asset,
 static const struct input_format {
     const char *suffix;
     bytes_reader *read;
-    bool states_up;
 } input_formats[] = {
-    {".glb", marrow_gltf_read, true}, {".gltf", marrow_gltf_read, true},
-    {".vrm", marrow_gltf_read, true}, {".json", marrow_skeleton_json_read, true},
-    {".fbx", marrow_import, true},    {".dae", marrow_import, true},
-    {".obj", marrow_import, false},   {".ply", marrow_import, false},
-    {".stl", marrow_import, false},   {".txt", marrow_rignet_read, false},
+    {".glb", marrow_gltf_read}, {".gltf", marrow_gltf_read},
+    {".vrm", marrow_gltf_read}, {".json", marrow_skeleton_json_read},
+    {".fbx", marrow_import},    {".dae", marrow_import},
+    {".obj", marrow_import},    {".ply", marrow_import},
+    {".stl", marrow_import},    {".txt", marrow_rignet_read},
 };
 
 static const struct input_format *find_format(const char *path)
@@ -108,7 +107,6 @@ static marrow_status load(marrow_context *context, marrow_asset *asset,
                            "its suffix is not one that can be read; use .glb, .gltf, .vrm, .fbx, "
                            ".dae, .obj, .ply or .stl, or .json or .txt for a skeleton");
     asset->format = format->suffix + 1;
-    asset->states_up = format->states_up;
     MARROW_TRY(set_root(asset, options->asset_root, error));
     MARROW_TRY(marrow_document_add_source(asset, asset->path));
     MARROW_TRY(read_file(context, asset, format, error));

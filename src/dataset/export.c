@@ -41,7 +41,6 @@ marrow_status marrow_creature_to_asset(const marrow_creature *creature, const ch
                                        marrow_asset **asset)
 {
     MARROW_TRY(marrow_document_create(name, asset));
-    (*asset)->states_up = true;
     marrow_status status = add_mesh(*asset, creature, name);
     if (status != MARROW_OK) {
         marrow_asset_free(*asset);

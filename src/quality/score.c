@@ -9,8 +9,9 @@
 /* Surface this far beyond the ball around its nearest bone starts, and stops, counting as bare. */
 #define COVERED 0.06f
 #define BARE 0.16f
-#define LONGEST_BONE 0.3f /* What lies farther from a joint cannot bend, whatever bone it is on.   \
-                           */
+#define LONGEST_BONE                                                                               \
+    0.3f /* What lies farther from a joint cannot bend, whatever bone it is on.                    \
+          */
 #define SYMMETRIC_SHAPE 0.8f
 #define LOPSIDED 0.03f
 /* Artists' rigs stretch by about the first; the second is a rig that tears. */

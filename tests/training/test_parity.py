@@ -1,9 +1,9 @@
 """The operations, and the skin and frame networks, against PyTorch."""
 
 import torch
-from marrow.networks import frame, skin
 from torch.nn import functional
 
+from marrow.networks import frame, skin
 from parity import check_parity, scramble
 
 

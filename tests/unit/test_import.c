@@ -7,7 +7,9 @@
 #include <string.h>
 
 #define TRIANGLE "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
-#define PLY_POINTS "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+#define PLY_POINTS                                                                                 \
+    "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float " \
+    "z\n"
 #define PLY_FACE PLY_POINTS "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
 #define PLY_ROWS "0 0 0\n1 0 0\n0 1 0\n"
 #define FACET "solid\nfacet\nvertex 0 0 0\nvertex 1 0 0\n"
@@ -39,7 +41,8 @@ static float area_of(const marrow_mesh *mesh)
     for (int t = 0; t < mesh->triangle_count; t++) {
         vec3 a = mesh->positions[mesh->triangles[t][0]];
         float twice = vec3_cross(vec3_sub(mesh->positions[mesh->triangles[t][1]], a),
-                                 vec3_sub(mesh->positions[mesh->triangles[t][2]], a)).z;
+                                 vec3_sub(mesh->positions[mesh->triangles[t][2]], a))
+                          .z;
         assert_true(twice > 0);
         sum += twice / 2;
     }
@@ -49,7 +52,8 @@ static float area_of(const marrow_mesh *mesh)
 static void assert_near(vec3 found, vec3 expected)
 {
     if (!(vec3_distance(found, expected) < 1e-5F))
-        fail_msg("(%g, %g, %g) is not (%g, %g, %g)", found.x, found.y, found.z, expected.x, expected.y, expected.z);
+        fail_msg("(%g, %g, %g) is not (%g, %g, %g)", found.x, found.y, found.z, expected.x,
+                 expected.y, expected.z);
 }
 
 static void damage_is_refused_with_its_cause(void **state)
@@ -81,13 +85,19 @@ static void damage_is_refused_with_its_cause(void **state)
         {"a.stl", "solid\nendsolid\n", "no triangles"},
         {"a.dae", "<html></html>", "not COLLADA"},
         {"a.dae", "<COLLADA><node id='a'><instance_node url='#a'/></node></COLLADA>", "cycle"},
-        {"a.fbx", "Objects: {\nModel: 1 {\n}\nModel: 2 {\n}\n}\nConnections: {\nC: 'OO',1,2\nC: 'OO',2,1\n}\n", "cycle"},
+        {"a.fbx",
+         "Objects: {\nModel: 1 {\n}\nModel: 2 {\n}\n}\nConnections: {\nC: 'OO',1,2\nC: "
+         "'OO',2,1\n}\n",
+         "cycle"},
         {"a.fbx", "a letter\n", "not FBX"},
     };
     asset_bench *bench = *state;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        bench_refuses(bench, bench_write(bench, cases[i][0], cases[i][1]), MARROW_BAD_INPUT, cases[i][2]);
-    bench_refuses(bench, bench_write(bench, "old.fbx", "FBXHeaderExtension: {\nFBXVersion: 6100\n}"), MARROW_UNSUPPORTED, "convert");
+        bench_refuses(bench, bench_write(bench, cases[i][0], cases[i][1]), MARROW_BAD_INPUT,
+                      cases[i][2]);
+    bench_refuses(bench,
+                  bench_write(bench, "old.fbx", "FBXHeaderExtension: {\nFBXVersion: 6100\n}"),
+                  MARROW_UNSUPPORTED, "convert");
 }
 
 static void no_prefix_of_a_binary_file_passes(void **state)
@@ -124,7 +134,8 @@ static void obj_spellings_mean_the_same(void **state)
 
 static void a_concave_polygon_is_split_within_its_outline(void **state)
 {
-    static const char outline[] = "v 0 0 0\nv 3 0 0\nv 3 2 0\nv 2 2 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\n";
+    static const char outline[] =
+        "v 0 0 0\nv 3 0 0\nv 3 2 0\nv 2 2 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\n";
     asset_bench *bench = *state;
     for (int start = 0; start < 8; start++) {
         const char *text = marrow_arena_format(&bench->arena, "%sf", outline);
@@ -142,9 +153,14 @@ static void a_concave_polygon_is_split_within_its_outline(void **state)
 static void obj_keeps_vertex_order_colours_and_smoothing(void **state)
 {
     asset_bench *bench = *state;
-    marrow_asset *asset = load_text(bench, "a.obj", "v 0 0 0 255 128 0\nv 9 9 9\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 0.5 0.25\ns 1\nf 4/1 1/1 3/1\nf 5/1 1/1 4/1\n");
+    marrow_asset *asset = load_text(bench, "a.obj",
+                                    "v 0 0 0 255 128 0\nv 9 9 9\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 0.5 "
+                                    "0.25\ns 1\nf 4/1 1/1 3/1\nf 5/1 1/1 4/1\n");
     uint32_t *numbers = NULL;
-    assert_ok(bench, marrow_accessor_integers(&bench->arena, asset, marrow_json_index(primitive_of(asset, 0, 0), MARROW_SOURCE_VERTICES_KEY), &numbers));
+    assert_ok(bench, marrow_accessor_integers(
+                         &bench->arena, asset,
+                         marrow_json_index(primitive_of(asset, 0, 0), MARROW_SOURCE_VERTICES_KEY),
+                         &numbers));
     assert_memory_equal(numbers, ((uint32_t[]){0, 2, 3, 4}), 4 * sizeof *numbers);
     assert_near(*(vec3 *)attribute_of(bench, asset, "NORMAL"), vec3_normalize(VEC3(1, 0, 1)));
     assert_near(*(vec3 *)attribute_of(bench, asset, "COLOR_0"), VEC3(1, 0.215861F, 0));
@@ -155,21 +171,32 @@ static void obj_objects_and_materials_become_meshes_and_primitives(void **state)
 {
     asset_bench *bench = *state;
     bench_write(bench, "a.mtl", "newmtl red paint\nKd 1 0 0\nd 0.5\nnewmtl unused\n");
-    marrow_asset *asset = load_text(bench, "a.obj", "mtllib a.mtl absent.mtl\n" TRIANGLE "o hat\nf 1 2 3\nusemtl red paint\nf 1 2 3\no boot\ng sole\nf 1 2 3\no hat\nf 3 2 1\n");
+    marrow_asset *asset = load_text(
+        bench, "a.obj",
+        "mtllib a.mtl absent.mtl\n" TRIANGLE
+        "o hat\nf 1 2 3\nusemtl red paint\nf 1 2 3\no boot\ng sole\nf 1 2 3\no hat\nf 3 2 1\n");
     assert_non_null(find_node(asset, "boot"));
     assert_int_equal(marrow_document_count(asset, "meshes"), 2);
     assert_int_equal(marrow_document_count(asset, "materials"), 1);
     assert_int_equal(marrow_primitive_triangle_count(asset, primitive_of(asset, 0, 1)), 2);
-    assert_true(json_object_equal(marrow_json_find(marrow_document_item(asset, "materials", 0), "pbrMetallicRoughness/baseColorFactor"), marrow_json_get(bench_json(bench, "{'c': [1.0, 0.0, 0.0, 0.5]}"), "c")));
+    assert_true(
+        json_object_equal(marrow_json_find(marrow_document_item(asset, "materials", 0),
+                                           "pbrMetallicRoughness/baseColorFactor"),
+                          marrow_json_get(bench_json(bench, "{'c': [1.0, 0.0, 0.0, 0.5]}"), "c")));
     assert_contains(bench->warnings, "absent.mtl");
 }
 
 static void ply_has_strips_points_and_either_byte_order(void **state)
 {
     asset_bench *bench = *state;
-    marrow_rig strip = bench_flatten(bench, load_text(bench, "a.ply", "ply\nformat ascii 1.0\nelement vertex 4\nproperty int z\nproperty int y\nproperty int x\nelement tristrips 1\nproperty list int int vertex_indices\nend_header\n0 0 0\n0 0 2\n0 1 0\n0 1 2\n5 0 1 2 3 -1\n"));
+    marrow_rig strip = bench_flatten(
+        bench, load_text(bench, "a.ply",
+                         "ply\nformat ascii 1.0\nelement vertex 4\nproperty int z\nproperty int "
+                         "y\nproperty int x\nelement tristrips 1\nproperty list int int "
+                         "vertex_indices\nend_header\n0 0 0\n0 0 2\n0 1 0\n0 1 2\n5 0 1 2 3 -1\n"));
     assert_float_equal(area_of(&strip.mesh), 2, 0);
-    marrow_rig cloud = bench_flatten(bench, load_text(bench, "b.ply", PLY_POINTS "end_header\n" PLY_ROWS));
+    marrow_rig cloud =
+        bench_flatten(bench, load_text(bench, "b.ply", PLY_POINTS "end_header\n" PLY_ROWS));
     assert_true(cloud.mesh.vertex_count == 3 && cloud.mesh.triangle_count == 0);
     marrow_asset *binary = bench_load(bench, SEEDS "ply/binary.ply", NULL);
     marrow_rig rig = bench_flatten(bench, binary);
@@ -179,7 +206,11 @@ static void ply_has_strips_points_and_either_byte_order(void **state)
 
 static void stl_is_welded_except_for_twin_faces(void **state)
 {
-    marrow_rig rig = bench_flatten(*state, load_text(*state, "a.stl", FACET "vertex 0 1 0\nendfacet\nfacet\nvertex 1 0 -0\nvertex 1 1 0\nvertex 0 1 0\nendfacet\nendsolid\n" FACET "vertex 0 1 0\nendfacet\nendsolid\n"));
+    marrow_rig rig = bench_flatten(
+        *state,
+        load_text(*state, "a.stl",
+                  FACET "vertex 0 1 0\nendfacet\nfacet\nvertex 1 0 -0\nvertex 1 1 0\nvertex 0 1 "
+                        "0\nendfacet\nendsolid\n" FACET "vertex 0 1 0\nendfacet\nendsolid\n"));
     assert_int_equal(rig.mesh.triangle_count, 3);
     assert_int_equal(rig.mesh.vertex_count, 4 + 3);
 }
@@ -195,18 +226,25 @@ static void fbx_arrives_in_its_bind_pose(void **state)
     assert_near(rig.skeleton.positions[1], VEC3(0, 1, 0));
     assert_near(marrow_mesh_bounds(&rig.mesh).high, VEC3(1, 2, 0));
     for (int v = 0; v < rig.mesh.vertex_count; v++)
-        assert_int_equal(rig.skin.joints[(size_t)v * (size_t)rig.skin.influences], rig.mesh.positions[v].y > 1);
+        assert_int_equal(rig.skin.joints[(size_t)v * (size_t)rig.skin.influences],
+                         rig.mesh.positions[v].y > 1);
 }
 
 static void fbx_bones_need_no_mesh_and_may_ignore_their_parents_scale(void **state)
 {
-    marrow_rig rig = bench_flatten(*state, load_text(*state, "a.fbx",
-        "FBXHeaderExtension: {\nFBXVersion: 7400\n}\nObjects: {\n"
-        "Model: 1, 'Model::a', 'LimbNode' {\nProperties70: {\nP: 'Lcl Scaling', 'Lcl Scaling', '', 'A',2,2,2\n}\n}\n"
-        "Model: 2, 'Model::b', 'LimbNode' {\nProperties70: {\nP: 'InheritType', 'enum', '', '',2\nP: 'PreRotation', 'Vector3D', 'Vector', '',0,0,90\nP: 'Lcl Translation', 'Lcl Translation', '', 'A',100,0,0\n}\n}\n"
-        "Model: 3, 'Model::c', 'LimbNode' {\nProperties70: {\nP: 'Lcl Translation', 'Lcl Translation', '', 'A',100,0,0\n}\n}\n"
-        "Model: 4, 'Model::locator', 'Null' {\n}\n}\n"
-        "Connections: {\nC: 'OO',1,0\nC: 'OO',2,1\nC: 'OO',3,2\nC: 'OO',4,3\n}\n"));
+    marrow_rig rig = bench_flatten(
+        *state,
+        load_text(*state, "a.fbx",
+                  "FBXHeaderExtension: {\nFBXVersion: 7400\n}\nObjects: {\n"
+                  "Model: 1, 'Model::a', 'LimbNode' {\nProperties70: {\nP: 'Lcl Scaling', 'Lcl "
+                  "Scaling', '', 'A',2,2,2\n}\n}\n"
+                  "Model: 2, 'Model::b', 'LimbNode' {\nProperties70: {\nP: 'InheritType', 'enum', "
+                  "'', '',2\nP: 'PreRotation', 'Vector3D', 'Vector', '',0,0,90\nP: 'Lcl "
+                  "Translation', 'Lcl Translation', '', 'A',100,0,0\n}\n}\n"
+                  "Model: 3, 'Model::c', 'LimbNode' {\nProperties70: {\nP: 'Lcl Translation', 'Lcl "
+                  "Translation', '', 'A',100,0,0\n}\n}\n"
+                  "Model: 4, 'Model::locator', 'Null' {\n}\n}\n"
+                  "Connections: {\nC: 'OO',1,0\nC: 'OO',2,1\nC: 'OO',3,2\nC: 'OO',4,3\n}\n"));
     assert_int_equal(rig.skeleton.joint_count, 3);
     assert_near(rig.skeleton.positions[2], VEC3(2, 1, 0));
 }

@@ -12,9 +12,11 @@ enum {
 
 static marrow_mesh random_mesh(asset_bench *bench, marrow_random *random)
 {
-    marrow_mesh mesh = {.vertex_count = 3 + marrow_random_index(random, 20), .triangle_count = 1 + marrow_random_index(random, 40)};
+    marrow_mesh mesh = {.vertex_count = 3 + marrow_random_index(random, 20),
+                        .triangle_count = 1 + marrow_random_index(random, 40)};
     mesh.positions = marrow_arena_allocate(&bench->arena, (size_t)mesh.vertex_count, sizeof(vec3));
-    mesh.triangles = marrow_arena_allocate(&bench->arena, (size_t)mesh.triangle_count, sizeof *mesh.triangles);
+    mesh.triangles =
+        marrow_arena_allocate(&bench->arena, (size_t)mesh.triangle_count, sizeof *mesh.triangles);
     assert_true(mesh.positions && mesh.triangles);
     float size = powf(10, marrow_random_range(random, -4, 4));
     for (int i = 0; i < 3 * mesh.vertex_count; i++)
@@ -34,12 +36,17 @@ static void write_obj(FILE *file, const marrow_mesh *mesh)
     for (const vec3 *p = mesh->positions; p < mesh->positions + mesh->vertex_count; p++)
         fprintf(file, "v %.9g %.9g %.9g\n", p->x, p->y, p->z);
     for (int t = 0; t < mesh->triangle_count; t++)
-        fprintf(file, "f %u %u %d\n", mesh->triangles[t][0] + 1, mesh->triangles[t][1] + 1, (int)mesh->triangles[t][2] - mesh->vertex_count);
+        fprintf(file, "f %u %u %d\n", mesh->triangles[t][0] + 1, mesh->triangles[t][1] + 1,
+                (int)mesh->triangles[t][2] - mesh->vertex_count);
 }
 
 static void write_ply(FILE *file, const marrow_mesh *mesh)
 {
-    fprintf(file, "ply\nformat binary_little_endian 1.0\nelement vertex %d\nproperty float x\nproperty float y\nproperty float z\nelement face %d\nproperty list uchar uint vertex_indices\nend_header\n", mesh->vertex_count, mesh->triangle_count);
+    fprintf(file,
+            "ply\nformat binary_little_endian 1.0\nelement vertex %d\nproperty float x\nproperty "
+            "float y\nproperty float z\nelement face %d\nproperty list uchar uint "
+            "vertex_indices\nend_header\n",
+            mesh->vertex_count, mesh->triangle_count);
     fwrite(mesh->positions, sizeof(vec3), (size_t)mesh->vertex_count, file);
     for (int t = 0; t < mesh->triangle_count; t++) {
         fputc(3, file);
@@ -52,7 +59,8 @@ static void write_stl(FILE *file, const marrow_mesh *mesh)
     fprintf(file, "%-80s", "solid, though binary");
     fwrite(&(uint32_t){(uint32_t)mesh->triangle_count}, 4, 1, file);
     for (int t = 0; t < mesh->triangle_count; t++) {
-        vec3 facet[5] = {VEC3(0, 0, 0), corner_of(mesh, 3 * t), corner_of(mesh, 3 * t + 1), corner_of(mesh, 3 * t + 2)};
+        vec3 facet[5] = {VEC3(0, 0, 0), corner_of(mesh, 3 * t), corner_of(mesh, 3 * t + 1),
+                         corner_of(mesh, 3 * t + 2)};
         fwrite(facet, 50, 1, file);
     }
 }
@@ -85,7 +93,8 @@ static void euler_angles_give_their_rotation_and_stay_near(void **state)
     for (int i = 0; i < 2000; i++) {
         double given[3], found[3], rotation[4] = {0, 0, 0, 1};
         for (int axis = 0; axis < 3; axis++) {
-            given[axis] = i % 2 ? marrow_random_range(&random, -720, 720) : 90.0 * (marrow_random_index(&random, 9) - 4);
+            given[axis] = i % 2 ? marrow_random_range(&random, -720, 720)
+                                : 90.0 * (marrow_random_index(&random, 9) - 4);
             double half = given[axis] * acos(-1) / 360, turn[4] = {0, 0, 0, cos(half)};
             turn[axis] = sin(half);
             marrow_rotation_multiply(turn, rotation, rotation);
@@ -100,10 +109,12 @@ static void euler_angles_give_their_rotation_and_stay_near(void **state)
 
 static float weight_on(const marrow_rig *rig, int corner, const char *joint)
 {
-    size_t first = (size_t)rig->mesh.triangles[corner / 3][corner % 3] * (size_t)rig->skin.influences;
+    size_t first =
+        (size_t)rig->mesh.triangles[corner / 3][corner % 3] * (size_t)rig->skin.influences;
     float sum = 0;
     for (size_t i = first; i < first + (size_t)rig->skin.influences; i++)
-        sum += strcmp(rig->skeleton.names[rig->skin.joints[i]], joint) == 0 ? rig->skin.weights[i] : 0;
+        sum +=
+            strcmp(rig->skeleton.names[rig->skin.joints[i]], joint) == 0 ? rig->skin.weights[i] : 0;
     return sum;
 }
 
@@ -113,7 +124,8 @@ static void assert_same_joint(const marrow_skeleton *a, int j, const marrow_skel
     while (k < b->joint_count - 1 && strcmp(b->names[k], a->names[j]) != 0)
         k++;
     assert_string_equal(b->names[k], a->names[j]);
-    assert_string_equal(b->parents[k] < 0 ? "" : b->names[b->parents[k]], a->parents[j] < 0 ? "" : a->names[a->parents[j]]);
+    assert_string_equal(b->parents[k] < 0 ? "" : b->names[b->parents[k]],
+                        a->parents[j] < 0 ? "" : a->names[a->parents[j]]);
     assert_true(vec3_distance(a->positions[j], b->positions[k]) < 1e-4F);
     assert_true(fabsf(quat_multiply(a->rotations[j], quat_inverse(b->rotations[k])).w) > 1 - 1e-6F);
 }
@@ -124,8 +136,10 @@ static void rigs_come_back_from_fbx(void **state)
     for (uint64_t seed = 0; seed < SEED_COUNT; seed++) {
         marrow_random random = {seed};
         marrow_asset *asset = bench_sheet(bench, 3, "");
-        marrow_skeleton skeleton = bench_random_skeleton(bench, &random, 2 + marrow_random_index(&random, 12));
-        assert_ok(bench, marrow_asset_set_skeleton(bench->context, asset, &skeleton, &bench->error));
+        marrow_skeleton skeleton =
+            bench_random_skeleton(bench, &random, 2 + marrow_random_index(&random, 12));
+        assert_ok(bench,
+                  marrow_asset_set_skeleton(bench->context, asset, &skeleton, &bench->error));
         if (seed % 4)
             bench_bind(bench, &random, asset, 1 + marrow_random_index(&random, 8));
         marrow_rig rig = bench_flatten(bench, asset);
@@ -138,7 +152,8 @@ static void rigs_come_back_from_fbx(void **state)
         for (int c = 0; c < 3 * rig.mesh.triangle_count; c++) {
             assert_true(vec3_distance(corner_of(&rig.mesh, c), corner_of(&back.mesh, c)) < 1e-4F);
             for (int j = 0; j < rig.skeleton.joint_count && seed % 4; j++)
-                assert_float_equal(weight_on(&rig, c, rig.skeleton.names[j]), weight_on(&back, c, rig.skeleton.names[j]), 1e-5F);
+                assert_float_equal(weight_on(&rig, c, rig.skeleton.names[j]),
+                                   weight_on(&back, c, rig.skeleton.names[j]), 1e-5F);
         }
     }
 }

@@ -173,7 +173,8 @@ def test_auto_falls_back_from_a_broken_network(marrow, figure):
         "vote_head": [0, 9, 0, 0],
         "part_head": [0, 30, *[0] * 22],
     }
-    broken = ("--model", edited_points_model(figure.with_name("broken.safetensors"), answers))
+    model = edited_points_model(figure.with_name("broken.safetensors"), answers)
+    broken = ("--model", model, "--detail=0")  # With more, geometry fills in the missing limbs.
     output = figure.with_name("bones.json")
 
     def bones(*flags):

@@ -179,10 +179,11 @@ static void obj_objects_and_materials_become_meshes_and_primitives(void **state)
     assert_int_equal(marrow_document_count(asset, "meshes"), 2);
     assert_int_equal(marrow_document_count(asset, "materials"), 1);
     assert_int_equal(marrow_primitive_triangle_count(asset, primitive_of(asset, 0, 1)), 2);
-    assert_true(
-        json_object_equal(marrow_json_find(marrow_document_item(asset, "materials", 0),
-                                           "pbrMetallicRoughness/baseColorFactor"),
-                          marrow_json_get(bench_json(bench, "{'c': [1.0, 0.0, 0.0, 0.5]}"), "c")));
+    json_object *expected = bench_json(bench, "{'c': [1.0, 0.0, 0.0, 0.5]}");
+    assert_true(json_object_equal(marrow_json_find(marrow_document_item(asset, "materials", 0),
+                                                   "pbrMetallicRoughness/baseColorFactor"),
+                                  marrow_json_get(expected, "c")));
+    json_object_put(expected);
     assert_contains(bench->warnings, "absent.mtl");
 }
 

@@ -195,11 +195,13 @@ static marrow_status scale_lengths(marrow_asset *asset, double factor)
         {"extensions/KHR_lights_punctual/lights/*", {"range"}},
         {"materials/*/extensions/KHR_materials_volume", {"thicknessFactor", "attenuationDistance"}},
         {"extensions/VRM/firstPerson", {"firstPersonBoneOffset"}},
-        {"extensions/VRM/secondaryAnimation/boneGroups/*", {"hitRadius"}},
+        {"extensions/VRM/secondaryAnimation/boneGroups/*",
+         {"hitRadius", "stiffiness", "gravityPower"}},
         {"extensions/VRM/secondaryAnimation/colliderGroups/*/colliders/*", {"offset", "radius"}},
         {"extensions/VRMC_vrm/lookAt", {"offsetFromHeadBone"}},
         {"extensions/VRMC_springBone/colliders/*/shape/*", {"offset", "radius", "tail"}},
-        {"extensions/VRMC_springBone/springs/*/joints/*", {"hitRadius"}},
+        {"extensions/VRMC_springBone/springs/*/joints/*",
+         {"hitRadius", "stiffness", "gravityPower"}},
     };
     length_scaling scaling = {.factor = factor};
     for (size_t i = 0; factor != 1 && i < sizeof lengths / sizeof *lengths; i++) {
@@ -209,6 +211,32 @@ static marrow_status scale_lengths(marrow_asset *asset, double factor)
         }
     }
     return scaling.status;
+}
+
+typedef struct gravity_turning {
+    quat rotation;
+    marrow_status status;
+} gravity_turning;
+
+static bool turn_gravity(json_object *joint, void *user)
+{
+    gravity_turning *turning = user;
+    double v[3];
+    if (turning->status || !marrow_json_numbers(joint, "gravityDir", v, 3))
+        return true;
+    vec3 down = quat_rotate(turning->rotation, VEC3((float)v[0], (float)v[1], (float)v[2]));
+    if (vec3_is_finite(down))
+        turning->status =
+            marrow_json_set_numbers(joint, "gravityDir", (double[3]){down.x, down.y, down.z}, 3);
+    return true;
+}
+
+static marrow_status turn_springs(marrow_asset *asset, const double q[4])
+{
+    gravity_turning turning = {.rotation = {(float)q[0], (float)q[1], (float)q[2], (float)q[3]}};
+    marrow_json_walk(asset->json, "extensions/VRMC_springBone/springs/*/joints/*", turn_gravity,
+                     &turning);
+    return turning.status;
 }
 
 static marrow_status move_all(moving *move, marrow_error *error)
@@ -229,6 +257,7 @@ static marrow_status move_all(moving *move, marrow_error *error)
             MARROW_TRY(move_channel(move, animation, marrow_json_item(animation, "channels", c)));
         MARROW_TRY(marrow_animation_drop_unused_samplers(move->scratch, animation));
     }
+    MARROW_TRY(turn_springs(asset, move->whole.rotation));
     return scale_lengths(asset, move->scaling.scale[0]);
 }
 

@@ -183,7 +183,7 @@ static const marrow_flag flags[] = {
     {0},
 };
 
-_Static_assert(MARROW_COUNT(flags) <= 65, "the parser keeps a bit for each flag");
+_Static_assert(MARROW_COUNT(flags) <= MARROW_MOST_FLAGS, "the parser marks each flag that it saw");
 
 const marrow_flag *marrow_flags(void)
 {

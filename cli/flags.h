@@ -4,6 +4,8 @@
 
 #include "request.h"
 
+#define MARROW_MOST_FLAGS 256
+
 typedef enum marrow_flag_kind {
     FLAG_SWITCH,  /* bool */
     FLAG_TEXT,    /* const char * */

@@ -16,7 +16,7 @@ typedef struct parser {
     marrow_request *request;
     marrow_error *error;
     char **next, **end;
-    uint64_t given; /* A bit for each row of the table of flags. */
+    bool given[MARROW_MOST_FLAGS]; /* By row of the table of flags. */
 } parser;
 
 /* Levenshtein's, for words short enough to be a flag. */
@@ -200,7 +200,7 @@ static marrow_status read_flag(parser *p, const char *word)
     if (!*value && flag->value_name)
         return fail_usage(p->error, "--%s needs a value: --%s %s", flag->name, flag->name,
                           flag->value_name);
-    p->given |= 1ULL << (flag - marrow_flags());
+    p->given[flag - marrow_flags()] = true;
     if (flag->traits & FLAG_RECIPE)
         marrow_strings_add(p->arena, &p->request->recipe,
                            marrow_string(p->arena, "--%s=%s", flag->name, value));
@@ -234,7 +234,7 @@ static marrow_status settle_command(parser *p)
     if (typed == COMMAND_RIG)
         request->command = (marrow_command)request->stage;
     for (const marrow_flag *flag = marrow_flags(); flag->name; flag++) {
-        if (!(p->given >> (flag - marrow_flags()) & 1) || marrow_flag_applies(flag, typed) ||
+        if (!p->given[flag - marrow_flags()] || marrow_flag_applies(flag, typed) ||
             marrow_flag_applies(flag, request->command))
             continue;
         marrow_command owner = COMMAND_RIG;
@@ -294,7 +294,7 @@ static bool was_given(const parser *p, const char *name)
     const marrow_flag *flag = marrow_flags();
     while (strcmp(flag->name, name) != 0)
         flag++;
-    return p->given >> (flag - marrow_flags()) & 1;
+    return p->given[flag - marrow_flags()];
 }
 
 static marrow_status settle_sampling(parser *p)
@@ -368,7 +368,7 @@ marrow_status marrow_request_parse(marrow_arena *arena, int count, char **argume
     /* A mistake early in the line is reported in the form that the end of it asks for. */
     for (int i = 1; i < count && strcmp(arguments[i], "--") != 0; i++)
         request->json |= strcmp(arguments[i], "--json") == 0;
-    parser p = {arena, request, error, arguments + 1, arguments + count, 0};
+    parser p = {arena, request, error, arguments + 1, arguments + count, {0}};
     MARROW_TRY(read_words(&p));
     if (request->help || request->help_all || request->version)
         return MARROW_OK;

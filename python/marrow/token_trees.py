@@ -9,7 +9,7 @@ import torch
 from marrow.point_model import SIDES
 from marrow.token_model import BRANCH, END, FIRST_JOINT, FIRST_TYPE, distances
 
-# The numbers of src/anatomy/roles.h.
+# The numbers of src/rig/roles.h.
 CENTRE, LEFT = 0, 1
 HIPS, FINGER, TOES = 2, 19, 25
 LIMB_ROLES = range(14, 26)

@@ -2,9 +2,9 @@
 #ifndef MARROW_ANATOMY_FIGURE_H
 #define MARROW_ANATOMY_FIGURE_H
 
-#include "anatomy/roles.h"
 #include "anatomy/words.h"
 #include "rig/rig.h"
+#include "rig/roles.h"
 
 /* Lengths are fractions of the longest side; x is 0 in the middle and y on the floor. A joint's
  * branch is the joint and all below it in the tree. */

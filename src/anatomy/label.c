@@ -2,6 +2,8 @@
 
 #include "anatomy/figure.h"
 
+#include <string.h>
+
 static bool is_digit(marrow_role role)
 {
     return role == MARROW_ROLE_FINGER || role == MARROW_ROLE_TOES ||
@@ -25,7 +27,8 @@ static bool continues_chain(const marrow_figure *figure, int joint)
  */
 static int find_limb(const marrow_figure *figure, int joint, marrow_role *kind)
 {
-    while (figure->joints[joint].side && !marrow_figure_starts_limb(figure, joint))
+    while (figure->joints[joint].side && figure->joints[joint].parent >= 0 &&
+           !marrow_figure_starts_limb(figure, joint))
         joint = figure->joints[joint].parent;
     for (int j = joint; j >= 0 && figure->joints[j].side; j = figure->joints[j].heir) {
         *kind = figure->labels[j].role;
@@ -133,5 +136,127 @@ marrow_status marrow_anatomy_label(const marrow_rig *rig, marrow_body_plan *plan
     marrow_status status = label(&scratch, rig, &figure);
     marrow_arena_release(&scratch);
     *plan = figure.plan;
+    return status;
+}
+
+/* Joints of one family make up the trunk, or the arms or the legs of one side. */
+static int family_of(marrow_joint_label label)
+{
+    if (label.role >= MARROW_ROLE_ROOT && label.role <= MARROW_ROLE_HEAD)
+        return 1;
+    if (is_digit(label.role))
+        return 0;
+    if (marrow_role_is_arm(label.role))
+        return 2 + label.side;
+    return marrow_role_is_leg(label.role) ? 2 + MARROW_SIDE_COUNT + label.side : 0;
+}
+
+/* A guess may not add to a family of which some joints are known. */
+static bool may_guess(const marrow_figure *figure, const marrow_joint_label *known, int joint)
+{
+    marrow_joint_label guess = figure->labels[joint];
+    int family = family_of(guess), parent = figure->joints[joint].parent;
+    if (is_digit(guess.role) && parent >= 0)
+        return marrow_role_part(figure->labels[parent].role) == marrow_role_part(guess.role) ||
+               !known[parent].role;
+    for (int j = 0; j < figure->count; j++) {
+        if ((family && family_of(known[j]) == family) ||
+            (known[j].role == guess.role && known[j].side == guess.side &&
+             (guess.role == MARROW_ROLE_JAW || guess.role == MARROW_ROLE_EYE)))
+            return false;
+    }
+    return true;
+}
+
+/* Lays what is known over the guesses. A chain goes on through a child of its own role. */
+static void impose(marrow_figure *figure, const marrow_joint_label *known)
+{
+    for (int j = 0; j < figure->count; j++) {
+        marrow_figure_joint *joint = &figure->joints[j];
+        marrow_joint_label *label = &figure->labels[j];
+        if (known[j].role || known[j].side)
+            joint->side = known[j].side;
+        if (known[j].role || !may_guess(figure, known, j))
+            *label = (marrow_joint_label){.role = known[j].role};
+        label->limb = label->digit = 0;
+        if (label->role != MARROW_ROLE_SPINE && label->role != MARROW_ROLE_NECK)
+            label->index = 0;
+        for (int above = joint->parent; known[j].role && above >= 0;
+             above = figure->joints[above].parent) {
+            if (label->role == MARROW_ROLE_SPINE || label->role == MARROW_ROLE_NECK)
+                label->index = small_number(label->index + (known[above].role == label->role));
+        }
+    }
+    for (int j = 1; j < figure->count; j++) {
+        int p = figure->joints[j].parent, heir = p < 0 ? -1 : figure->joints[p].heir;
+        if (heir < 0 || figure->joints[j].side != figure->joints[p].side)
+            continue;
+        int family = family_of(known[p]);
+        bool is_kin = known[j].role == known[p].role || (family && family_of(known[j]) == family);
+        bool is_heir_kin =
+            known[heir].side == known[p].side &&
+            (known[heir].role == known[p].role || (family && family_of(known[heir]) == family));
+        if (known[p].role && is_kin && !is_heir_kin)
+            figure->joints[p].heir = j;
+    }
+}
+
+static marrow_status complete(marrow_arena *scratch, const marrow_rig *rig, const bool *is_numbered,
+                              marrow_figure *figure)
+{
+    marrow_joint_label *known;
+    size_t size = (size_t)rig->skeleton.joint_count * sizeof *known;
+    MARROW_ALLOCATE(scratch, known, rig->skeleton.joint_count);
+    memcpy(known, figure->labels, size);
+    memset(figure->labels, 0, size);
+    MARROW_TRY(label(scratch, rig, figure));
+    impose(figure, known);
+    number_limbs(figure);
+    number_chains(figure);
+    for (int j = 0; is_numbered && j < figure->count; j++) {
+        if (is_numbered[j])
+            figure->labels[j] = known[j];
+    }
+    return MARROW_OK;
+}
+
+marrow_status marrow_anatomy_complete(const marrow_rig *rig, const bool *is_numbered,
+                                      marrow_body_plan *plan, marrow_joint_label *labels)
+{
+    if (rig->skeleton.joint_count == 0)
+        return marrow_anatomy_label(rig, plan, labels);
+    marrow_arena scratch = {0};
+    marrow_figure figure = {.plan = *plan, .labels = labels};
+    marrow_status status = complete(&scratch, rig, is_numbered, &figure);
+    marrow_arena_release(&scratch);
+    *plan = figure.plan;
+    return status;
+}
+
+static marrow_status recognise(marrow_arena *scratch, marrow_rig *rig)
+{
+    marrow_skeleton *skeleton = &rig->skeleton;
+    bool *is_known, all_known = skeleton->is_labelled;
+    MARROW_ALLOCATE(scratch, is_known, skeleton->joint_count);
+    for (int j = 0; j < skeleton->joint_count; j++)
+        all_known &= is_known[j] = skeleton->labels[j].role != MARROW_ROLE_OTHER;
+    if (all_known)
+        return MARROW_OK;
+
+    marrow_rig upright = *rig;
+    similarity turn = {skeleton->upright, 1, VEC3(0, 0, 0)};
+    MARROW_TRY(marrow_skeleton_transform(scratch, skeleton, turn, &upright.skeleton));
+    MARROW_ALLOCATE(scratch, upright.mesh.positions, rig->mesh.vertex_count);
+    for (int v = 0; v < rig->mesh.vertex_count; v++)
+        upright.mesh.positions[v] = similarity_apply(turn, rig->mesh.positions[v]);
+    skeleton->is_labelled = true;
+    return marrow_anatomy_complete(&upright, is_known, &skeleton->plan, skeleton->labels);
+}
+
+marrow_status marrow_anatomy_recognise(marrow_rig *rig)
+{
+    marrow_arena scratch = {0};
+    marrow_status status = recognise(&scratch, rig);
+    marrow_arena_release(&scratch);
     return status;
 }

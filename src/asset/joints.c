@@ -1,5 +1,6 @@
 #include "asset/joints.h"
 
+#include "asset/labels.h"
 #include "asset/references.h"
 #include "core/bounds.h"
 
@@ -246,6 +247,7 @@ marrow_status marrow_joints_skeleton(marrow_arena *arena, const marrow_scene *sc
         skeleton->rotations[j] = (quat){without_dust(q[0], 1), without_dust(q[1], 1),
                                         without_dust(q[2], 1), without_dust(q[3], 1)};
         skeleton->parents[j] = joints->carriers[joints->nodes[j]];
+        marrow_node_read_label(node->json, skeleton, j);
         MARROW_FORMAT(arena, skeleton->names[j], "%s", marrow_json_string(node->json, "name", ""));
     }
     return marrow_names_make_unique(arena, skeleton->names, joints->count);

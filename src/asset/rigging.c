@@ -1,5 +1,6 @@
 /* Puts a skeleton, and then a skin, into the document. */
 #include "asset/flatten.h"
+#include "asset/labels.h"
 #include "asset/placement.h"
 #include "asset/references.h"
 #include "asset/unbind.h"
@@ -79,7 +80,9 @@ static marrow_status add_joints(marrow_asset *asset, const marrow_scene *scene,
         int parent = skeleton->parents[j] < 0 ? armature : nodes[skeleton->parents[j]];
         marrow_trs local = joint_in_parent(skeleton, j);
         MARROW_TRY(marrow_node_add(asset, skeleton->names[j], parent, &nodes[j]));
-        MARROW_TRY(marrow_node_set_trs(marrow_document_item(asset, "nodes", nodes[j]), &local));
+        json_object *node = marrow_document_item(asset, "nodes", nodes[j]);
+        MARROW_TRY(marrow_node_set_trs(node, &local));
+        MARROW_TRY(marrow_node_write_label(node, skeleton, j));
     }
     return MARROW_OK;
 }

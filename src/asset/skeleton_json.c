@@ -1,6 +1,7 @@
 #include "asset/skeleton_json.h"
 
 #include "asset/joints.h"
+#include "asset/labels.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ marrow_status marrow_skeleton_sort(marrow_arena *arena, marrow_skeleton *skeleto
 {
     int count = skeleton->joint_count, placed = 0, *chain = NULL;
     marrow_skeleton sorted;
-    MARROW_TRY(marrow_skeleton_allocate(arena, count, &sorted));
+    MARROW_TRY(marrow_skeleton_allocate_like(arena, count, skeleton, &sorted));
     MARROW_ALLOCATE(arena, *numbers, count);
     MARROW_ALLOCATE(arena, chain, count);
     for (int j = 0; j < count; j++)
@@ -46,9 +47,7 @@ marrow_status marrow_skeleton_sort(marrow_arena *arena, marrow_skeleton *skeleto
             int from = chain[--length], parent = skeleton->parents[from];
             (*numbers)[from] = placed;
             sorted.parents[placed] = parent < 0 ? -1 : (*numbers)[parent];
-            sorted.positions[placed] = skeleton->positions[from];
-            sorted.rotations[placed] = skeleton->rotations[from];
-            sorted.names[placed] = skeleton->names[from];
+            marrow_skeleton_copy_joint(&sorted, placed, skeleton, from);
         }
     }
     *skeleton = sorted;
@@ -94,6 +93,8 @@ static marrow_status read_joint(const json_object *json, int joint, marrow_skele
                            joint, name);
     skeleton->positions[joint] = VEC3((float)p[0], (float)p[1], (float)p[2]);
     skeleton->rotations[joint] = (quat){(float)q[0], (float)q[1], (float)q[2], (float)q[3]};
+    if (skeleton->is_labelled)
+        marrow_label_read(json, skeleton, joint);
     return MARROW_OK;
 }
 
@@ -129,6 +130,7 @@ static marrow_status read_skeleton(marrow_context *context, marrow_arena *scratc
     marrow_skeleton skeleton;
     int *numbers = NULL;
     MARROW_TRY(marrow_skeleton_allocate(scratch, marrow_json_length(joints), &skeleton));
+    marrow_body_read(root, &skeleton);
     for (int j = 0; j < skeleton.joint_count; j++)
         MARROW_TRY(read_joint(marrow_json_at(joints, j), j, &skeleton, error));
     for (int j = 0; j < skeleton.joint_count; j++)
@@ -162,11 +164,35 @@ static marrow_status quote(marrow_arena *arena, const char *text, const char **q
     return *quoted ? MARROW_OK : MARROW_OUT_OF_MEMORY;
 }
 
+/* The members that describe a joint, or the body for joint -1, each after a comma. */
+static marrow_status format_anatomy(marrow_arena *arena, const marrow_skeleton *skeleton, int joint,
+                                    const char **members)
+{
+    *members = "";
+    if (!skeleton->is_labelled)
+        return MARROW_OK;
+    json_object *object = json_object_new_object();
+    marrow_status status = joint < 0 ? marrow_body_write(object, skeleton)
+                                     : marrow_label_write(object, skeleton, joint);
+    for (marrow_member member = {0}; !status && marrow_json_next(object, &member);) {
+        marrow_bytes value;
+        status = marrow_json_print(member.value, false, &value);
+        if (!status)
+            *members =
+                marrow_arena_format(arena, "%s,%s\"%s\": %s", *members, joint < 0 ? "\n  " : " ",
+                                    member.key, (const char *)value.data);
+        status = *members ? status : MARROW_OUT_OF_MEMORY;
+    }
+    json_object_put(object);
+    return status;
+}
+
 /* One joint to a line, which suits editing by hand and diffs. */
 static marrow_status format_joint(marrow_arena *arena, const marrow_skeleton *skeleton, int joint,
                                   char **line)
 {
-    const char *name = NULL, *parent = "null";
+    const char *name = NULL, *parent = "null", *label = NULL;
+    MARROW_TRY(format_anatomy(arena, skeleton, joint, &label));
     MARROW_TRY(quote(arena, skeleton->names[joint], &name));
     if (skeleton->parents[joint] >= 0)
         MARROW_TRY(quote(arena, skeleton->names[skeleton->parents[joint]], &parent));
@@ -178,9 +204,9 @@ static marrow_status format_joint(marrow_arena *arena, const marrow_skeleton *sk
         numbers[i] = marrow_float_to_text(values[i]);
     MARROW_FORMAT(arena, *line,
                   "    {\"name\": %s, \"parent\": %s, \"position\": [%s, %s, %s], "
-                  "\"rotation\": [%s, %s, %s, %s]}%s",
+                  "\"rotation\": [%s, %s, %s, %s]%s}%s",
                   name, parent, numbers[0].text, numbers[1].text, numbers[2].text, numbers[3].text,
-                  numbers[4].text, numbers[5].text, numbers[6].text,
+                  numbers[4].text, numbers[5].text, numbers[6].text, label,
                   joint + 1 < skeleton->joint_count ? ",\n" : "\n  ]\n}\n");
     return MARROW_OK;
 }
@@ -195,9 +221,12 @@ static marrow_status write_skeleton(marrow_arena *scratch, const marrow_asset *a
                            "there is no skeleton to write; run `marrow skeleton` first");
     marrow_bytes *pieces = NULL;
     char *line = NULL;
+    const char *body = NULL;
+    MARROW_TRY(format_anatomy(scratch, &skeleton, -1, &body));
     MARROW_ALLOCATE(scratch, pieces, skeleton.joint_count + 1);
-    MARROW_FORMAT(scratch, line, "{\n  \"format\": \"%s\",\n  \"version\": %d,\n  \"joints\": [\n",
-                  FORMAT_NAME, FORMAT_VERSION);
+    MARROW_FORMAT(scratch, line,
+                  "{\n  \"format\": \"%s\",\n  \"version\": %d%s,\n  \"joints\": [\n", FORMAT_NAME,
+                  FORMAT_VERSION, body);
     pieces[0] = (marrow_bytes){(const uint8_t *)line, strlen(line)};
     for (int j = 0; j < skeleton.joint_count; j++) {
         MARROW_TRY(format_joint(scratch, &skeleton, j, &line));

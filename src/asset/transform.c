@@ -5,6 +5,7 @@
 #include "asset/accessor.h"
 #include "asset/animation.h"
 #include "asset/joints.h"
+#include "asset/labels.h"
 #include "asset/placement.h"
 #include "asset/references.h"
 
@@ -279,5 +280,6 @@ marrow_status marrow_asset_transform(marrow_context *context, marrow_asset *asse
     marrow_rotation_normalize(move.whole.rotation);
     marrow_status status = move_all(&move, error);
     marrow_arena_release(&scratch);
-    return status;
+    MARROW_TRY(status);
+    return marrow_labels_turn(asset, transform.rotation);
 }

@@ -2,8 +2,8 @@
 #ifndef MARROW_DATASET_CREATURE_H
 #define MARROW_DATASET_CREATURE_H
 
-#include "anatomy/roles.h"
 #include "rig/rig.h"
+#include "rig/roles.h"
 
 typedef enum marrow_creature_kind {
     MARROW_CREATURE_PERSON, /* In an A-pose, with mitten hands. */

@@ -5,9 +5,9 @@
 #ifndef MARROW_DATASET_EXAMPLE_H
 #define MARROW_DATASET_EXAMPLE_H
 
-#include "anatomy/roles.h"
 #include "core/random.h"
 #include "dataset/tensors.h"
+#include "rig/roles.h"
 #include "shape/shape.h"
 
 typedef struct marrow_example {

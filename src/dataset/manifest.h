@@ -2,8 +2,8 @@
 #ifndef MARROW_DATASET_MANIFEST_H
 #define MARROW_DATASET_MANIFEST_H
 
-#include "anatomy/roles.h"
 #include "core/arena.h"
+#include "rig/roles.h"
 
 typedef struct marrow_manifest_row {
     const char *file;       /* Its real path. */

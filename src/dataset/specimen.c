@@ -25,7 +25,10 @@ marrow_status marrow_specimen_copy(marrow_arena *arena, const marrow_specimen *s
     COPY(arena, to->skin.weights, from->skin.weights, vertices * SLOTS);
     COPY(arena, copy->attire, specimen->attire, vertices);
     COPY(arena, copy->labels, specimen->labels, from->skeleton.joint_count);
-    return marrow_skeleton_transform(arena, &from->skeleton, SIMILARITY_IDENTITY, &to->skeleton);
+    MARROW_TRY(
+        marrow_skeleton_transform(arena, &from->skeleton, SIMILARITY_IDENTITY, &to->skeleton));
+    to->skeleton.is_labelled = false; /* A specimen keeps its own labels. */
+    return MARROW_OK;
 }
 
 marrow_status marrow_specimen_onto_shape(marrow_arena *arena, const marrow_specimen *specimen,

@@ -2,7 +2,7 @@
 #ifndef MARROW_DATASET_SPECIMEN_H
 #define MARROW_DATASET_SPECIMEN_H
 
-#include "anatomy/roles.h"
+#include "rig/roles.h"
 #include "shape/shape.h"
 
 #define MARROW_SPECIMEN_INFLUENCES 4

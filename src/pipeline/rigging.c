@@ -37,22 +37,21 @@ static marrow_status add_root(marrow_stage *stage, const marrow_shape *shape,
         return marrow_fail(stage->error, MARROW_OVER_LIMIT,
                            "a root would pass the limit of %d joints; remove a joint first",
                            MARROW_MAX_JOINTS);
-    MARROW_TRY(marrow_skeleton_allocate(&stage->arena, old.joint_count + 1, skeleton));
+    MARROW_TRY(marrow_skeleton_allocate_like(&stage->arena, old.joint_count + 1, &old, skeleton));
     similarity to_world = similarity_inverse(shape->from_world);
     vec3 floor = similarity_apply(shape->from_world, old.positions[0]);
     floor.y = shape->bounds.low.y;
     skeleton->positions[0] = similarity_apply(to_world, floor);
     skeleton->rotations[0] = to_world.rotation;
     skeleton->names[0] = "root";
+    skeleton->labels[0].role = old.is_labelled ? MARROW_ROLE_ROOT : MARROW_ROLE_OTHER;
     for (int j = 0; j < old.joint_count; j++) {
         if (strcmp(old.names[j], "root") == 0)
             return marrow_fail(stage->error, MARROW_BAD_INPUT,
                                "the skeleton has a joint named 'root' below its top; rename it, or "
                                "leave out --add-root");
         skeleton->parents[j + 1] = old.parents[j] + 1;
-        skeleton->positions[j + 1] = old.positions[j];
-        skeleton->rotations[j + 1] = old.rotations[j];
-        skeleton->names[j + 1] = old.names[j];
+        marrow_skeleton_copy_joint(skeleton, j + 1, &old, j);
     }
     return MARROW_OK;
 }

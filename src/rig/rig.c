@@ -23,7 +23,9 @@ box3 marrow_mesh_surface_bounds(const marrow_mesh *mesh)
 marrow_status marrow_skeleton_allocate(marrow_arena *arena, int joint_count,
                                        marrow_skeleton *skeleton)
 {
-    skeleton->joint_count = joint_count;
+    *skeleton = (marrow_skeleton){
+        .joint_count = joint_count, .plan = MARROW_BODY_UNKNOWN, .upright = QUAT_IDENTITY};
+    MARROW_ALLOCATE(arena, skeleton->labels, joint_count);
     MARROW_ALLOCATE(arena, skeleton->parents, joint_count);
     MARROW_ALLOCATE(arena, skeleton->positions, joint_count);
     MARROW_ALLOCATE(arena, skeleton->rotations, joint_count);
@@ -35,15 +37,49 @@ marrow_status marrow_skeleton_allocate(marrow_arena *arena, int joint_count,
     return MARROW_OK;
 }
 
+marrow_status marrow_skeleton_allocate_like(marrow_arena *arena, int joint_count,
+                                            const marrow_skeleton *like, marrow_skeleton *skeleton)
+{
+    const marrow_skeleton old = *like;
+    MARROW_TRY(marrow_skeleton_allocate(arena, joint_count, skeleton));
+    if (old.is_labelled) {
+        skeleton->is_labelled = true;
+        skeleton->plan = old.plan;
+        skeleton->upright = old.upright;
+    }
+    return MARROW_OK;
+}
+
+void marrow_skeleton_copy_joint(marrow_skeleton *to, int to_joint, const marrow_skeleton *from,
+                                int from_joint)
+{
+    to->positions[to_joint] = from->positions[from_joint];
+    to->rotations[to_joint] = from->rotations[from_joint];
+    to->names[to_joint] = from->names[from_joint];
+    if (from->is_labelled)
+        to->labels[to_joint] = from->labels[from_joint];
+}
+
+int marrow_skeleton_find(const marrow_skeleton *skeleton, marrow_joint_label label)
+{
+    for (int j = 0; j < skeleton->joint_count; j++) {
+        if (memcmp(&skeleton->labels[j], &label, sizeof label) == 0)
+            return j;
+    }
+    return -1;
+}
+
 marrow_status marrow_skeleton_transform(marrow_arena *arena, const marrow_skeleton *skeleton,
                                         similarity transform, marrow_skeleton *moved)
 {
-    MARROW_TRY(marrow_skeleton_allocate(arena, skeleton->joint_count, moved));
+    MARROW_TRY(marrow_skeleton_allocate_like(arena, skeleton->joint_count, skeleton, moved));
+    if (moved->is_labelled)
+        moved->upright = quat_multiply(moved->upright, quat_inverse(transform.rotation));
     for (int j = 0; j < skeleton->joint_count; j++) {
+        marrow_skeleton_copy_joint(moved, j, skeleton, j);
         moved->parents[j] = skeleton->parents[j];
         moved->positions[j] = similarity_apply(transform, skeleton->positions[j]);
         moved->rotations[j] = quat_multiply(transform.rotation, skeleton->rotations[j]);
-        moved->names[j] = skeleton->names[j];
     }
     return MARROW_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "core/arena.h"
 #include "core/maths.h"
+#include "rig/roles.h"
 
 #include <stdint.h>
 
@@ -22,6 +23,12 @@ typedef struct marrow_skeleton {
     vec3 *positions;    /* Not relative to the parent. */
     quat *rotations;    /* Likewise. */
     const char **names; /* Unique and never empty. */
+
+    /* Unless it `is_labelled`, the labels are zeros, the plan is unknown and the frame unturned. */
+    bool is_labelled;
+    marrow_joint_label *labels;
+    marrow_body_plan plan;
+    quat upright; /* Turns its space so that the body stands along +Y and faces +Z. */
 } marrow_skeleton;
 
 /* `influences` slots per vertex. An unused slot has weight 0 and joint 0. */
@@ -74,7 +81,18 @@ static inline float marrow_mesh_area(const marrow_mesh *mesh, int triangle)
 marrow_status marrow_skeleton_allocate(marrow_arena *arena, int joint_count,
                                        marrow_skeleton *skeleton);
 
-/* A copy with positions and axes moved. The names are shared with `skeleton`. */
+/* The same, but with the plan and the frame of `like`, which `skeleton` may be. */
+marrow_status marrow_skeleton_allocate_like(marrow_arena *arena, int joint_count,
+                                            const marrow_skeleton *like, marrow_skeleton *skeleton);
+
+/* Copies all that is known of a joint but its parent. The name is shared. */
+void marrow_skeleton_copy_joint(marrow_skeleton *to, int to_joint, const marrow_skeleton *from,
+                                int from_joint);
+
+/* The first joint with exactly this label, or -1. */
+int marrow_skeleton_find(const marrow_skeleton *skeleton, marrow_joint_label label);
+
+/* A copy with positions, axes and frame moved. The names are shared with `skeleton`. */
 marrow_status marrow_skeleton_transform(marrow_arena *arena, const marrow_skeleton *skeleton,
                                         similarity transform, marrow_skeleton *moved);
 

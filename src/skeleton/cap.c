@@ -2,6 +2,7 @@
 
 /* What a unit of length that can no longer bend costs, beside a unit of straying. */
 #define STIFFENING 0.3f
+#define LAST 100.0f /* More than any loss: required joints go when no others are left. */
 
 static int finished_count(const marrow_proposal *proposal)
 {
@@ -55,7 +56,7 @@ void marrow_proposal_cap(marrow_proposal *proposal, int most)
         int cheapest = 1;
         float least = FLT_MAX;
         for (int j = 1; j < proposal->joint_count; j++) {
-            float loss = loss_without(proposal, j);
+            float loss = loss_without(proposal, j) + (proposal->joints[j].is_required ? LAST : 0);
             if (loss < least) {
                 least = loss;
                 cheapest = j;

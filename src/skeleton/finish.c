@@ -1,5 +1,7 @@
 #include "skeleton/proposal.h"
 
+#include "anatomy/label.h"
+
 #include <string.h>
 
 #define SHORTEST_BONE 0.008f
@@ -8,7 +10,7 @@ static void pull_inside(const marrow_volume *volume, marrow_proposal *proposal)
 {
     for (int j = 0; j < proposal->joint_count; j++) {
         marrow_proposed_joint *joint = &proposal->joints[j];
-        if (marrow_volume_contains(volume, joint->position))
+        if (joint->is_pinned || marrow_volume_contains(volume, joint->position))
             continue;
         vec3 inside = volume->centres[marrow_volume_nearest(volume, joint->position)];
         if (!proposal->mirrored ||
@@ -27,7 +29,7 @@ static marrow_status prune(marrow_arena *arena, marrow_proposal *proposal)
         if (joint.parent >= 0) {
             numbers[j] = joint.parent = numbers[joint.parent];
             const marrow_proposed_joint *parent = &proposal->joints[joint.parent];
-            if (parent->side == joint.side &&
+            if (!joint.is_required && parent->side == joint.side &&
                 vec3_distance(joint.position, parent->position) < SHORTEST_BONE)
                 continue;
         }
@@ -86,6 +88,24 @@ static marrow_status name_joint(marrow_arena *arena, const marrow_proposed_joint
     return MARROW_OK;
 }
 
+static marrow_status label(marrow_arena *arena, const marrow_shape *shape,
+                           const marrow_proposal *proposal, marrow_skeleton *skeleton)
+{
+    bool *is_numbered;
+    MARROW_ALLOCATE(arena, is_numbered, proposal->joint_count);
+    for (int j = 0; j < proposal->joint_count; j++) {
+        const marrow_proposed_joint *joint = &proposal->joints[j];
+        is_numbered[j] = joint->is_numbered;
+        skeleton->labels[j] =
+            (marrow_joint_label){(uint8_t)joint->role, (uint8_t)marrow_side_of_sign(joint->side),
+                                 joint->limb, joint->digit, joint->index};
+    }
+    skeleton->is_labelled = true;
+    skeleton->plan = proposal->knows_plan ? proposal->plan : MARROW_BODY_UNKNOWN;
+    const marrow_rig rig = {.mesh = shape->mesh, .skeleton = *skeleton};
+    return marrow_anatomy_complete(&rig, is_numbered, &skeleton->plan, skeleton->labels);
+}
+
 marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *shape,
                                      marrow_proposal *proposal, marrow_skeleton *skeleton)
 {
@@ -102,5 +122,5 @@ marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *sh
         skeleton->rotations[j] = orient(joint);
         MARROW_TRY(name_joint(arena, joint, skeleton, j));
     }
-    return MARROW_OK;
+    return label(arena, shape, proposal, skeleton);
 }

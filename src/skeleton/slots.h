@@ -2,7 +2,7 @@
 #ifndef MARROW_SKELETON_SLOTS_H
 #define MARROW_SKELETON_SLOTS_H
 
-#include "anatomy/roles.h"
+#include "rig/roles.h"
 
 #define MARROW_LONGEST_CHAIN 16
 

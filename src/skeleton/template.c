@@ -303,6 +303,8 @@ marrow_status marrow_propose_template(const marrow_decoding *decoding, marrow_pr
                         .proposal = proposal,
                         .plan = choose_plan(reading, decoding->sampler),
                         .detail = 2 * decoding->detail - 1};
+    proposal->knows_plan = true;
+    proposal->plan = b.plan;
     marrow_body *body;
     MARROW_ALLOCATE(b.arena, body, 1);
     MARROW_TRY(marrow_body_trace(decoding->context, b.arena, b.shape, body));

@@ -1,4 +1,4 @@
-#include "anatomy/roles.h"
+#include "rig/roles.h"
 
 #include "core/text.h"
 
@@ -87,6 +87,24 @@ marrow_body_plan marrow_body_plan_parse(const char *name)
             return (marrow_body_plan)plan;
     }
     return MARROW_BODY_UNKNOWN;
+}
+
+marrow_role marrow_role_parse(const char *name)
+{
+    for (int role = 0; role < MARROW_ROLE_COUNT; role++) {
+        if (marrow_text_equal_fold(name, roles[role].name))
+            return (marrow_role)role;
+    }
+    return MARROW_ROLE_OTHER;
+}
+
+marrow_side marrow_side_parse(const char *name)
+{
+    for (int side = 0; side < MARROW_SIDE_COUNT; side++) {
+        if (marrow_text_equal_fold(name, marrow_side_name((marrow_side)side)))
+            return (marrow_side)side;
+    }
+    return MARROW_SIDE_CENTRE;
 }
 
 marrow_bone_type marrow_role_bone_type(marrow_role role)

@@ -135,6 +135,10 @@ const char *marrow_part_name(marrow_part part);
 /* In any letter case. MARROW_BODY_UNKNOWN if it names none. */
 marrow_body_plan marrow_body_plan_parse(const char *name);
 
+/* Likewise; MARROW_ROLE_OTHER and MARROW_SIDE_CENTRE if they name none. */
+marrow_role marrow_role_parse(const char *name);
+marrow_side marrow_side_parse(const char *name);
+
 marrow_bone_type marrow_role_bone_type(marrow_role role);
 
 /* Whether joints of this role follow one another, told apart by their index. */
@@ -146,6 +150,28 @@ marrow_part marrow_role_part(marrow_role role);
 
 /* The part that `joint` moves: for a helper or a tip, that of the joint that it hangs from. */
 marrow_part marrow_joint_part(const marrow_joint_label *labels, const int *parents, int joint);
+
+/* From the clavicle to the fingers, and from the pelvis to the toes. */
+static inline bool marrow_role_is_arm(marrow_role role)
+{
+    return role >= MARROW_ROLE_CLAVICLE && role <= MARROW_ROLE_FINGER;
+}
+
+static inline bool marrow_role_is_leg(marrow_role role)
+{
+    return role >= MARROW_ROLE_PELVIS && role <= MARROW_ROLE_TOES;
+}
+
+/* 1 on the left (+X), -1 on the right, 0 in the middle; and back. */
+static inline int marrow_side_sign(marrow_side side)
+{
+    return (side == MARROW_SIDE_LEFT) - (side == MARROW_SIDE_RIGHT);
+}
+
+static inline marrow_side marrow_side_of_sign(int sign)
+{
+    return sign > 0 ? MARROW_SIDE_LEFT : sign < 0 ? MARROW_SIDE_RIGHT : MARROW_SIDE_CENTRE;
+}
 
 static inline marrow_side marrow_side_mirror(marrow_side side)
 {

@@ -1,0 +1,115 @@
+#include "asset/labels.h"
+
+#define EXTRAS_KEY "marrow"
+#define EXTRAS_PATH "extras/" EXTRAS_KEY
+
+enum {
+    EXTRAS_VERSION = 1
+};
+
+/* To five places, so that an axis is written as whole numbers. */
+static marrow_status write_direction(json_object *object, const char *key, vec3 direction)
+{
+    double values[3];
+    for (int i = 0; i < 3; i++)
+        values[i] = round(1e5 * (double)direction.v[i]) / 1e5 + 0.0;
+    return marrow_json_set_numbers(object, key, values, 3);
+}
+
+/* Of unit length, or zero if there is none. */
+static vec3 read_direction(const json_object *object, const char *key)
+{
+    double v[3] = {0};
+    marrow_json_numbers(object, key, v, 3);
+    if (fabs(v[0]) + fabs(v[1]) + fabs(v[2]) > 1e6)
+        return VEC3(0, 0, 0);
+    return vec3_normalize(VEC3((float)v[0], (float)v[1], (float)v[2]));
+}
+
+marrow_status marrow_body_write(json_object *object, const marrow_skeleton *skeleton)
+{
+    quat to_world = quat_inverse(skeleton->upright);
+    MARROW_TRY(marrow_json_set_string(object, "body", marrow_body_plan_name(skeleton->plan)));
+    MARROW_TRY(write_direction(object, "up", quat_rotate(to_world, VEC3(0, 1, 0))));
+    return write_direction(object, "forward", quat_rotate(to_world, VEC3(0, 0, 1)));
+}
+
+void marrow_body_read(const json_object *object, marrow_skeleton *skeleton)
+{
+    marrow_body_plan plan = marrow_body_plan_parse(marrow_json_string(object, "body", ""));
+    vec3 up = read_direction(object, "up"),
+         left = vec3_cross(up, read_direction(object, "forward"));
+    if (plan == MARROW_BODY_UNKNOWN || vec3_length(left) < 0.5f)
+        return;
+    left = vec3_normalize(left);
+    skeleton->is_labelled = true;
+    skeleton->plan = plan;
+    skeleton->upright = quat_inverse(quat_from_axes(left, up, vec3_cross(left, up)));
+}
+
+static marrow_status write_unless_zero(json_object *object, const char *key, int number)
+{
+    return number ? marrow_json_set_int(object, key, number) : MARROW_OK;
+}
+
+marrow_status marrow_label_write(json_object *object, const marrow_skeleton *skeleton, int joint)
+{
+    marrow_joint_label label = skeleton->labels[joint];
+    MARROW_TRY(marrow_json_set_string(object, "role", marrow_role_name(label.role)));
+    MARROW_TRY(marrow_json_set_string(object, "side", marrow_side_name(label.side)));
+    MARROW_TRY(write_unless_zero(object, "limb", label.limb));
+    MARROW_TRY(write_unless_zero(object, "digit", label.digit));
+    return write_unless_zero(object, "index", label.index);
+}
+
+static uint8_t read_number(const json_object *object, const char *key)
+{
+    return (uint8_t)int_clamp(marrow_json_index(object, key), 0, UINT8_MAX);
+}
+
+void marrow_label_read(const json_object *object, marrow_skeleton *skeleton, int joint)
+{
+    skeleton->labels[joint] = (marrow_joint_label){
+        .role = (uint8_t)marrow_role_parse(marrow_json_string(object, "role", "")),
+        .side = (uint8_t)marrow_side_parse(marrow_json_string(object, "side", "")),
+        .limb = read_number(object, "limb"),
+        .digit = read_number(object, "digit"),
+        .index = read_number(object, "index")};
+}
+
+marrow_status marrow_node_write_label(json_object *node, const marrow_skeleton *skeleton, int joint)
+{
+    if (!skeleton->is_labelled)
+        return MARROW_OK;
+    json_object *extras = marrow_json_ensure_object(node, "extras");
+    marrow_json_remove(extras, EXTRAS_KEY);
+    json_object *object = marrow_json_ensure_object(extras, EXTRAS_KEY);
+    if (joint == 0) {
+        MARROW_TRY(marrow_json_set_int(object, "version", EXTRAS_VERSION));
+        MARROW_TRY(marrow_body_write(object, skeleton));
+    }
+    return marrow_label_write(object, skeleton, joint);
+}
+
+void marrow_node_read_label(const json_object *node, marrow_skeleton *skeleton, int joint)
+{
+    const json_object *object = marrow_json_find(node, EXTRAS_PATH);
+    if (!skeleton->is_labelled && marrow_json_index(object, "version") == EXTRAS_VERSION)
+        marrow_body_read(object, skeleton);
+    if (skeleton->is_labelled)
+        marrow_label_read(object, skeleton, joint);
+}
+
+marrow_status marrow_labels_turn(marrow_asset *asset, quat turn)
+{
+    for (int n = 0; n < marrow_document_count(asset, "nodes"); n++) {
+        json_object *object =
+            marrow_json_find(marrow_document_item(asset, "nodes", n), EXTRAS_PATH);
+        marrow_skeleton body = {0};
+        marrow_body_read(object, &body);
+        body.upright = quat_multiply(body.upright, quat_inverse(turn));
+        if (body.is_labelled)
+            MARROW_TRY(marrow_body_write(object, &body));
+    }
+    return MARROW_OK;
+}

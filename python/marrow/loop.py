@@ -15,7 +15,7 @@ import torch.distributed as dist
 
 from marrow.cache import Examples
 from marrow.files import load_model, replacing, save_model
-from marrow.network import Figures, Network, Tensors, TrainingError
+from marrow.network import Figures, Network, Tensors, TrainingError, as_figures
 
 CHECKPOINT_VERSION = 1
 WARM_UP = 0.03
@@ -43,6 +43,7 @@ class Plan:
     log_steps: int
     save_minutes: float
     stop_after: float
+    fast: bool
 
 
 def schedule(progress: float) -> float:
@@ -81,6 +82,7 @@ class Run:
         self.optimisers = network.optimisers(self.model)
         scale = plan.learning_rate / network.learning_rate
         self.rates = [scale * group["lr"] for o in self.optimisers for group in o.param_groups]
+        self.loss = torch.compile(network.loss) if plan.fast else network.loss
         self.step, self.seconds = 0, 0.0
         self.checkpoint = plan.out / f"{network.kind}.checkpoint"
         self.model_file = plan.out / f"{network.kind}.safetensors"
@@ -108,6 +110,9 @@ class Run:
             return time.process_time() / torch.get_num_threads()
         return time.monotonic()
 
+    def _precision(self) -> torch.autocast:
+        return torch.autocast(self.plan.device.type, torch.bfloat16, enabled=self.plan.fast)
+
     def _batch(self, examples: Sequence[Tensors], seed: int, training: bool) -> Tensors:
         batch = self.network.collate(examples, torch.Generator().manual_seed(seed), training)
         return {name: tensor.to(self.plan.device) for name, tensor in batch.items()}
@@ -129,7 +134,9 @@ class Run:
         started = self._clock()
         seed = hash((self.plan.seed, self.step, self.rank))
         torch.manual_seed(seed)  # For dropout, so that a resumed run repeats an unbroken one.
-        loss, figures = self.network.loss(self.model, self._batch(self._draw(), seed, True))
+        batch = self._batch(self._draw(), seed, True)
+        with self._precision():
+            loss, figures = self.loss(self.model, batch)
         self.model.zero_grad()
         torch.autograd.backward(loss)
         self._share_gradients()
@@ -142,7 +149,7 @@ class Run:
         if self.processes > 1:  # They must agree on when to stop.
             dist.all_reduce(spent, dist.ReduceOp.MAX)
         self.seconds += float(spent)
-        return {"loss": float(loss.detach()), **figures}
+        return as_figures({"loss": loss, **figures})
 
     def _share_gradients(self) -> None:
         """By hand, since a network's loss may call any of its model's methods, or skip some."""
@@ -160,8 +167,9 @@ class Run:
         groups = [group for optimiser in self.optimisers for group in optimiser.param_groups]
         for group, rate in zip(groups, self.rates, strict=True):
             group["lr"] = rate * schedule(self._progress())
-        for optimiser in self.optimisers:
-            optimiser.step()
+        with self._precision():
+            for optimiser in self.optimisers:
+                optimiser.step()
         share = 1 / (1 + AVERAGE_SPAN * self.step)
         for mean, latest in zip(self.average.parameters(), self.model.parameters(), strict=True):
             mean.lerp_(latest, share)

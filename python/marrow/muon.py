@@ -11,18 +11,18 @@ MOMENTUM = 0.95
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
-def orthogonalise(matrix: torch.Tensor) -> torch.Tensor:
-    """Brings all but its smallest singular values near 1."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
+def orthogonalise(matrices: torch.Tensor) -> torch.Tensor:
+    """Brings all but the smallest singular values of each near 1. It heeds autocast."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalise(matrices.mT).mT
     a, b, c = NEWTON_SCHULZ
-    x = matrix
+    x = matrices
     for step in range(3):
-        gram = x @ x.T
+        gram = x @ x.mT
         if step == 0:  # A tighter bound on the largest value than the matrix's own norm.
-            bound = gram.norm() + 1e-20
+            bound = gram.norm(dim=(1, 2), keepdim=True) + 1e-20
             x, gram = x / bound.sqrt(), gram / bound
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x
 
 
@@ -36,16 +36,24 @@ class Muon(torch.optim.Optimizer):
         assert closure is None
         with torch.no_grad():
             for group in self.param_groups:
+                alike: dict[torch.Size, list[torch.Tensor]] = {}
                 for matrix in group["params"]:
-                    self._update(matrix, group["lr"], group["weight_decay"])
+                    if matrix.grad is not None:
+                        alike.setdefault(matrix.shape, []).append(matrix)
+                for matrices in alike.values():
+                    self._update(matrices, group["lr"], group["weight_decay"])
 
-    def _update(self, matrix: torch.Tensor, rate: float, decay: float) -> None:
-        if matrix.grad is None:
-            return
+    def _heading(self, matrix: torch.Tensor) -> torch.Tensor:
+        assert matrix.grad is not None
         momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
         momentum.lerp_(matrix.grad, 1 - MOMENTUM)
-        direction = orthogonalise(matrix.grad.lerp(momentum, MOMENTUM))
-        matrix.mul_(1 - rate * decay).add_(direction, alpha=-0.2 * rate * max(matrix.shape) ** 0.5)
+        return matrix.grad.lerp(momentum, MOMENTUM)
+
+    def _update(self, matrices: list[torch.Tensor], rate: float, decay: float) -> None:
+        directions = orthogonalise(torch.stack([self._heading(matrix) for matrix in matrices]))
+        step = -0.2 * rate * max(matrices[0].shape) ** 0.5
+        for matrix, direction in zip(matrices, directions, strict=True):
+            matrix.mul_(1 - rate * decay).add_(direction, alpha=step)
 
 
 def muon_and_adam(model: torch.nn.Module, rate: float, decay: float) -> list[torch.optim.Optimizer]:

@@ -16,6 +16,10 @@ Tensors = dict[str, torch.Tensor]
 Figures = dict[str, float]
 
 
+def as_figures(values: Tensors) -> Figures:
+    return {name: float(value.detach()) for name, value in values.items()}
+
+
 class TrainingError(Exception):
     """Its message names what is wrong, and the way out."""
 
@@ -51,7 +55,7 @@ class Network(ABC):
         """
 
     @abstractmethod
-    def loss(self, model: torch.nn.Module, batch: Tensors) -> tuple[torch.Tensor, Figures]:
+    def loss(self, model: torch.nn.Module, batch: Tensors) -> tuple[torch.Tensor, Tensors]:
         """What to minimise, and figures that the log averages."""
 
     def optimisers(self, model: torch.nn.Module) -> list[torch.optim.Optimizer]:
@@ -66,7 +70,7 @@ class Network(ABC):
     def validate(self, model: torch.nn.Module, batch: Tensors) -> Figures:
         """Figures for a held-out batch."""
         loss, figures = self.loss(model, batch)
-        return {"loss": float(loss), **figures}
+        return as_figures({"loss": loss, **figures})
 
     def export(self, model: torch.nn.Module) -> Tensors:
         """The tensors of the model file. The loop stores them as f16."""

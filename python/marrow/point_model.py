@@ -46,6 +46,16 @@ def point_inputs(batch: Tensors) -> torch.Tensor:
     return torch.cat(columns, 2)
 
 
+def loudest(sent: torch.Tensor, neighbours: torch.Tensor) -> torch.Tensor:
+    """For each point and channel, the neighbour with the largest value. It compiles to one loop."""
+    first, *others = neighbours.int().unbind(1)
+    best, winners = sent[first], first[:, None]
+    for other in others:
+        winners = torch.where(sent[other] > best, other[:, None], winners)
+        best = torch.maximum(best, sent[other])
+    return winners.long()
+
+
 class Local(nn.Module):
     """An edge convolution: each point takes the maximum over its neighbours, relative to itself."""
 
@@ -59,8 +69,9 @@ class Local(nn.Module):
     def forward(self, x: torch.Tensor, neighbours: torch.Tensor) -> torch.Tensor:
         own = self.norm(x)
         sent = self.send(own)
-        heard = functional.embedding_bag(neighbours, sent, mode="max") - sent
-        return torch.addmm(x, self.mix(torch.cat([own, heard], 1)).relu_(), self.out.weight.T)
+        heard = sent.gather(0, loudest(sent.detach(), neighbours)) - sent
+        result: torch.Tensor = x + self.out(self.mix(torch.cat([own, heard], 1)).relu())
+        return result
 
 
 class Block(nn.Module):
@@ -82,7 +93,7 @@ class Block(nn.Module):
             t.unflatten(2, (HEADS, -1)).transpose(1, 2)
             for t in (self.query(own), self.key(seen), self.value(seen))
         )
-        heard = functional.scaled_dot_product_attention(query, key, value)
+        heard = ((query * key.shape[-1] ** -0.5) @ key.mT).softmax(3) @ value
         x = x + self.out(self.drop(heard.transpose(1, 2).flatten(2)))
         result: torch.Tensor = x + self.down(self.drop(self.up(self.second_norm(x)).relu()))
         return result
@@ -125,12 +136,13 @@ class PointNetwork(nn.Module):
         neighbours = (batch["neighbours"] + POINTS * numbers[..., None]).flatten(0, 1)
         patches = (batch["patches"] + PATCHES * numbers).flatten()
 
-        x = self.embed(inputs.flatten(0, 1))
+        x = self.embed(inputs.flatten(0, 1)).float()
         for layer in self.before:
             x = layer(x, neighbours)
         sums = x.new_zeros(count * PATCHES, POINT_WIDTH).index_add(0, patches, x)
-        means = (sums / torch.bincount(patches)[:, None]).view(count, PATCHES, -1)
-        tokens = self.to_patch(torch.cat([means, inputs[:, :PATCHES]], 2))
+        sizes = x.new_zeros(count * PATCHES).index_add(0, patches, x.new_ones(len(x)))
+        means = (sums / sizes[:, None]).view(count, PATCHES, -1)
+        tokens = self.to_patch(torch.cat([means, inputs[:, :PATCHES]], 2)).float()
         for layer in self.patch_layers:
             tokens = layer(tokens)
         tokens = self.patch_norm(tokens)
@@ -142,14 +154,17 @@ class PointNetwork(nn.Module):
     def forward(self, batch: Tensors) -> Tensors:
         inputs, centres = point_inputs(batch), batch["centres"]
         points, patches = self.encode(batch, inputs)
-        votes = self.vote_head(points).unflatten(2, (VOTES, 4))
+        votes = self.vote_head(points).float().unflatten(2, (VOTES, 4))
 
-        heat = torch.bmm(self.slot_queries.expand(len(points), -1, -1), points.mT).log_softmax(2)
-        picked = heat.exp() @ torch.cat([points, inputs, centres], 2)
-        slots = self.to_slot(picked[..., :-3]) + self.slot_embedding
+        heat = torch.bmm(self.slot_queries.expand(len(points), -1, -1), points.mT)
+        heat = heat.float().log_softmax(2)
+        shares = heat.exp()
+        # Not a matrix product, which half precision would round too much.
+        anchors = torch.stack([(shares * axis[:, None]).sum(2) for axis in centres.unbind(2)], 2)
+        slots = self.to_slot(shares @ torch.cat([points, inputs], 2)) + self.slot_embedding
         for layer in self.slot_layers:
             slots = layer(slots, patches)
-        slots = self.slot_head(self.slot_norm(slots))
+        slots = self.slot_head(self.slot_norm(slots)).float()
         return {
             "point_features": points,
             "patch_features": patches,
@@ -159,7 +174,7 @@ class PointNetwork(nn.Module):
             "sides": self.side_head(points),
             "plan": self.plan_head(patches.mean(1)),
             "slot_heat": heat,
-            "slot_positions": picked[..., -3:] + OFFSET_UNIT * slots[..., :3],
+            "slot_positions": anchors + OFFSET_UNIT * slots[..., :3],
             "slot_doubts": DOUBT_UNIT * slots[..., 3].clamp(-3, 3).exp(),
             "slot_presence": slots[..., 4],
             "slot_last": slots[..., 5],

@@ -63,6 +63,7 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     )
     add("--seed", type=int, default=0, help="what chance starts from (default 0)")
     add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="auto takes any GPU")
+    add("--fast", action="store_true", help="compile the network, and multiply in bfloat16")
     add("--threads", type=count, help="for each process (default: every processor)")
     add("--log-steps", type=count, default=50, help="between lines of the log (default 50)")
     add("--save-minutes", type=amount, default=3.0, help="between checkpoints (default 3)")
@@ -101,6 +102,7 @@ def train(options: argparse.Namespace) -> None:
     network = find_network(options.network, dict(options.set))
     local_rank = int(os.environ.get("LOCAL_RANK", "0"))
     device = choose_device(options.device, local_rank)
+    torch.set_flush_denormal(True)
     if options.threads:
         torch.set_num_threads(options.threads)
     if int(os.environ.get("WORLD_SIZE", "1")) > 1:
@@ -125,6 +127,7 @@ def train(options: argparse.Namespace) -> None:
         log_steps=options.log_steps,
         save_minutes=options.save_minutes,
         stop_after=options.stop_after,
+        fast=options.fast,
     )
     run = Run(network, plan)
     run.train()

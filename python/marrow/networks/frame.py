@@ -113,10 +113,10 @@ class FrameNetwork(Network):
         ways[::2, :, :, 0] *= -1  # A creature's mirror image stands as it does.
         return {"turned": turn(points[:, chosen] * (kept * stretch), ways)}
 
-    def loss(self, model: nn.Module, batch: Tensors) -> tuple[Tensor, Figures]:
+    def loss(self, model: nn.Module, batch: Tensors) -> tuple[Tensor, Tensors]:
         ratings = model(batch["turned"])
         right = (ratings.argmax(1) == 0).float().mean()
-        return -ratings.log_softmax(1)[:, 0].mean(), {"right": right.item()}
+        return -ratings.log_softmax(1)[:, 0].mean(), {"right": right}
 
     def validate(self, model: nn.Module, batch: Tensors) -> Figures:
         ratings = rate_all(model, batch["points"])

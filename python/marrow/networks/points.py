@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 from marrow.muon import Muon
-from marrow.network import Figures, Network, Tensors
+from marrow.network import Network, Tensors
 from marrow.point_model import (
     CENTRE_SLOTS,
     DOUBT_UNIT,
@@ -105,10 +105,11 @@ def masked_mean(values: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     return (values * weights).sum() / (weights.sum() + 1e-6)
 
 
-def slot_losses(out: Tensors, batch: Tensors) -> tuple[torch.Tensor, Figures]:
+def slot_losses(out: Tensors, batch: Tensors) -> tuple[torch.Tensor, Tensors]:
     present, count, last = batch["slot_facts"].unbind(2)
     miss = (out["slot_positions"] - batch["slot_positions"]).norm(dim=2)
-    distances = torch.cdist(batch["slot_positions"], batch["centres"])
+    axes = zip(batch["slot_positions"].unbind(2), batch["centres"].unbind(2), strict=True)
+    distances = torch.stack([(a[..., None] - b[:, None]).square() for a, b in axes]).sum(0).sqrt()
     nearness = ((distances.amin(2, keepdim=True) - distances) / HEAT_RADIUS).clamp(min=-20)
     heat = -(nearness.softmax(2) * out["slot_heat"]).sum(2)
     presence = functional.binary_cross_entropy_with_logits(
@@ -121,12 +122,12 @@ def slot_losses(out: Tensors, batch: Tensors) -> tuple[torch.Tensor, Figures]:
     loss = masked_mean(placement_loss(miss, out["slot_doubts"]) + 0.25 * heat, present)
     loss = loss + 2 * presence + 0.15 * masked_mean(chains, (count > 0).float())
     return loss, {
-        "slot_miss": 100 * float(masked_mean(miss.detach(), present)),
-        "slot_wrong": 100 * float(((out["slot_presence"] > 0) != (present > 0)).float().mean()),
+        "slot_miss": 100 * masked_mean(miss, present),
+        "slot_wrong": 100 * ((out["slot_presence"] > 0) != (present > 0)).float().mean(),
     }
 
 
-def point_losses(out: Tensors, batch: Tensors) -> tuple[torch.Tensor, Figures]:
+def point_losses(out: Tensors, batch: Tensors) -> tuple[torch.Tensor, Tensors]:
     miss = (out["votes"] - batch["votes"]).norm(dim=3)
     parts, sides = (
         functional.cross_entropy(out[name].flatten(0, 1), batch[name].flatten())
@@ -137,9 +138,9 @@ def point_losses(out: Tensors, batch: Tensors) -> tuple[torch.Tensor, Figures]:
     )
     loss = placement_loss(miss, out["doubts"]).mean() + 0.5 * parts + 0.2 * sides
     return loss + 0.1 * plan.mean(), {
-        "vote_miss": 100 * float(miss.detach().mean()),
-        "part_loss": float(parts.detach()),
-        "plan_right": 100 * float((out["plan"].argmax(1) == batch["plan"][:, 0]).float().mean()),
+        "vote_miss": 100 * miss.mean(),
+        "part_loss": parts,
+        "plan_right": 100 * (out["plan"].argmax(1) == batch["plan"][:, 0]).float().mean(),
     }
 
 
@@ -163,7 +164,7 @@ class Points(Network):
             blur_measures(batch, random)
         return batch
 
-    def loss(self, model: torch.nn.Module, batch: Tensors) -> tuple[torch.Tensor, Figures]:
+    def loss(self, model: torch.nn.Module, batch: Tensors) -> tuple[torch.Tensor, Tensors]:
         out = model(batch)
         slots, slot_figures = slot_losses(out, batch)
         points, point_figures = point_losses(out, batch)

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from marrow.muon import muon_and_adam
-from marrow.network import Figures, Network, Tensors
+from marrow.network import Network, Tensors
 
 REVISION = 1
 POINT_FEATURES = 16
@@ -127,14 +127,14 @@ class SkinNetwork(Network):
             blur(batch["skin_pairs"], PAIR_NOISE, random)
         return batch
 
-    def loss(self, model: nn.Module, batch: Tensors) -> tuple[Tensor, Figures]:
+    def loss(self, model: nn.Module, batch: Tensors) -> tuple[Tensor, Tensors]:
         weights = model(batch["skin_points"], batch["skin_pairs"])
         l1, deform, stretch, artist_stretch = measure(weights, batch)
         # Cross entropy keeps a gradient where the softmax is sure and wrong.
         surprise = -(batch["skin_weights"] * (weights + 1e-6).log()).sum(1).mean()
         loss = l1 + 0.2 * surprise + DEFORM_WEIGHT * deform + STRETCH_WEIGHT * stretch
         figures = {"l1": l1, "deform": 100 * deform, "stretch": stretch / (artist_stretch + 1e-6)}
-        return loss, {name: value.item() for name, value in figures.items()}
+        return loss, figures
 
 
 NETWORK = SkinNetwork

@@ -15,7 +15,7 @@ from torch.nn import functional
 from marrow import token_trees
 from marrow.files import load_model
 from marrow.muon import Muon
-from marrow.network import Figures, Network, Tensors, TrainingError
+from marrow.network import Network, Tensors, TrainingError
 from marrow.networks.points import TWINS, Points, stack
 from marrow.point_model import PointNetwork
 from marrow.token_model import LAYERS, TokenNetwork, describe, distances, find_places
@@ -89,7 +89,7 @@ class Tokens(Network):
             for name, tensor in self._prepared(example).items()
         }
 
-    def loss(self, model: torch.nn.Module, batch: Tensors) -> tuple[torch.Tensor, Figures]:
+    def loss(self, model: torch.nn.Module, batch: Tensors) -> tuple[torch.Tensor, Tensors]:
         trees: dict[str, Tensors] = {}
         for key, tensor in batch.items():
             number, name = key.split(".")
@@ -105,7 +105,7 @@ class Tokens(Network):
             rows.append(torch.stack(sums) / len(out["places"]))
         means = torch.stack(rows).mean(0)
         names = ("token_loss", "place_loss", "parent_loss", "place_miss")
-        return means[:3].sum(), dict(zip(names, means.tolist(), strict=True))
+        return means[:3].sum(), dict(zip(names, means, strict=True))
 
     def optimisers(self, model: torch.nn.Module) -> list[torch.optim.Optimizer]:
         matrices: list[torch.Tensor] = []

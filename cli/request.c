@@ -350,6 +350,7 @@ static marrow_request default_request(const char *program)
         .skin_engine = ENGINE_UNSET,
         .faces_target_count = rig.faces_target_count,
         .max_influences = rig.max_influences,
+        .fingers = rig.fingers,
         .detail = rig.detail,
         .repetition_penalty = rig.repetition_penalty,
         .temperature = rig.temperature,
@@ -417,6 +418,8 @@ marrow_rig_options marrow_request_rig_options(const marrow_request *request)
     options.max_influences = request->max_influences;
     options.add_root = request->add_root;
     options.max_bones = request->max_bones;
+    options.fingers = request->fingers;
+    options.springs = !request->no_springs;
     options.models = request->models.items;
     options.seed = (uint64_t)request->seed;
     options.decoder = (marrow_decoder)request->decoder;

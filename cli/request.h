@@ -47,6 +47,8 @@ typedef struct marrow_request {
     int up, forward; /* Each a marrow_axis. */
     int faces_target_count, max_influences, decimate, panel_size;
     bool add_root, upright;
+    int fingers;
+    bool no_springs;
     double height;
 
     int decoder, pick; /* A marrow_decoder and a marrow_pick. */

@@ -165,6 +165,8 @@ typedef struct marrow_rig_options {
     int max_influences;     /* Joints per vertex, 1 to 8. */
     int add_root;           /* Nonzero: put a weightless root joint on the floor. */
     int max_bones;          /* The most joints in a new skeleton, any root included; 0 is no cap. */
+    int fingers;            /* Chains for each hand, 0 to 8; or -1 for those that its mesh has. */
+    int springs;            /* Nonzero, the default: hair, skirts and capes get chains that swing. */
 
     /* The rest steer the neural engine. */
 

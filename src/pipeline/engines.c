@@ -1,6 +1,8 @@
 #include "pipeline/engines.h"
 
 #include "asset/asset.h"
+#include "core/bounds.h"
+#include "details/details.h"
 #include "models/models.h"
 #include "quality/score.h"
 #include "skeleton/cap.h"
@@ -38,9 +40,14 @@ marrow_status marrow_engine_find_skin(const marrow_stage *stage, marrow_arena *a
 static marrow_status finish(marrow_stage *stage, const marrow_shape *shape,
                             marrow_proposal *proposal, marrow_skeleton *skeleton)
 {
-    if (stage->options.max_bones)
-        marrow_proposal_cap(proposal, stage->options.max_bones - (stage->options.add_root != 0));
-    return marrow_proposal_finish(&stage->arena, shape, proposal, skeleton);
+    const marrow_rig_options *options = &stage->options;
+    int most =
+        (options->max_bones ? options->max_bones : MARROW_MAX_JOINTS) - (options->add_root != 0);
+    if (options->max_bones)
+        marrow_proposal_cap(proposal, most);
+    MARROW_TRY(marrow_proposal_finish(&stage->arena, shape, proposal, skeleton));
+    marrow_detail_options details = {options->fingers, options->springs, most};
+    return marrow_details_add(&stage->arena, shape, details, skeleton);
 }
 
 static marrow_status find_geometric(marrow_stage *stage, const marrow_shape *shape,

@@ -110,7 +110,7 @@ static const marrow_flag flags[] = {
      .commands = STAGES, FLAG_COMMON | FLAG_RECIPE, .least = 1, .most = MARROW_MAX_JOINTS},
     {"fingers", "N", "chains for each hand, 0 to 8 (default: as the mesh has)",
      FIELD(INTEGER, fingers), .commands = STAGES, FLAG_RECIPE, .most = MARROW_MAX_FINGERS},
-    {"no-springs", NULL, "leave out spring bones for hair, skirts and capes",
+    {"no-springs", NULL, "add no springs, and no chains for hair, skirts and capes",
      FIELD(SWITCH, no_springs), .commands = STAGES, FLAG_RECIPE},
     {"sample", NULL, "draw a skeleton by chance, rather than the likeliest", FIELD(SWITCH, sample),
      .commands = STAGES, FLAG_RECIPE},

@@ -87,6 +87,25 @@ static void print_joints_under(marrow_session *session, const json_object *joint
     }
 }
 
+static void print_springs(marrow_session *session, const json_object *springs)
+{
+    marrow_console_line(&session->console, "Springs: %zu", marrow_result_length(springs));
+    for (size_t i = 0; i < marrow_result_length(springs); i++) {
+        const json_object *spring = json_object_array_get_idx(springs, i);
+        const json_object *bones = marrow_result_get(spring, "bones");
+        const json_object *first = json_object_array_get_idx(bones, 0);
+        size_t count = marrow_result_length(bones);
+        size_t colliders = (size_t)marrow_result_count(spring, "colliders");
+        marrow_console_line(
+            &session->console,
+            "  %s %zu bone%s, %zu collider%s; stiffness %.3g, drag %.2f, gravity %.3g, radius %.3g",
+            marrow_padded(&session->arena, name_of(spring), NAME_WIDTH), count,
+            marrow_plural(count), colliders, marrow_plural(colliders),
+            marrow_result_number(first, "stiffness"), marrow_result_number(first, "drag"),
+            marrow_result_number(first, "gravity"), marrow_result_number(first, "radius"));
+    }
+}
+
 static void print_animations(marrow_session *session, const json_object *animations)
 {
     marrow_console_line(&session->console, "Animations: %zu", marrow_result_length(animations));
@@ -140,6 +159,7 @@ static void print_report(marrow_session *session, const json_object *report)
     marrow_console_line(console, "Joints: %zu%s", marrow_result_length(joints),
                         marrow_result_length(joints) ? ", each with its place and vertices" : "");
     print_joints_under(session, joints, -1, "");
+    print_springs(session, marrow_result_get(report, "springs"));
     print_animations(session, marrow_result_get(report, "animations"));
     print_weights(console, marrow_result_get(report, "weights"));
     print_sentences(console, "fault", marrow_result_get(report, "faults"));

@@ -50,14 +50,13 @@ static unsigned regions_met_by(marrow_role role)
 }
 
 /* The next joint of the limb, past any twist bones, or -1. */
-static int next_in_limb(const marrow_skeleton *skeleton, const marrow_joint_label *labels,
-                        int joint)
+static int next_in_limb(const marrow_skeleton *skeleton, int joint)
 {
     for (int j = joint + 1; j < skeleton->joint_count; j++) {
         int above = skeleton->parents[j];
-        while (above > joint && labels[above].role == MARROW_ROLE_HELPER)
+        while (above > joint && skeleton->labels[above].role == MARROW_ROLE_HELPER)
             above = skeleton->parents[above];
-        if (above == joint && marrow_role_bone_type(labels[j].role) == MARROW_BONE_IK)
+        if (above == joint && marrow_role_bone_type(skeleton->labels[j].role) == MARROW_BONE_IK)
             return j;
     }
     return -1;
@@ -65,14 +64,14 @@ static int next_in_limb(const marrow_skeleton *skeleton, const marrow_joint_labe
 
 /* A limb's capsule runs from joint to joint, so that a bent knee leaves no gap. Any other lies
  * along its flesh, which for a slice of a person's trunk is from side to side. */
-static marrow_collider fit_capsule(const marrow_skeleton *skeleton,
-                                   const marrow_joint_label *labels, const marrow_flesh *flesh,
+static marrow_collider fit_capsule(const marrow_skeleton *skeleton, const marrow_flesh *flesh,
                                    int joint)
 {
     marrow_collider capsule = {.joint = joint};
     vec3 centre = marrow_flesh_centre(flesh, joint);
-    int next =
-        region_of(labels[joint].role) & (ARMS | LEGS) ? next_in_limb(skeleton, labels, joint) : -1;
+    int next = region_of(skeleton->labels[joint].role) & (ARMS | LEGS)
+                   ? next_in_limb(skeleton, joint)
+                   : -1;
     if (next >= 0) {
         vec3 head = skeleton->positions[joint], tail = skeleton->positions[next];
         vec3 aside = vec3_sub(centre, segment_closest(head, tail, centre));
@@ -102,16 +101,16 @@ static float room_beside(const marrow_spring *spring, const marrow_collider *cap
     return SLACK * (room + capsule->radius);
 }
 
-static bool can_meet(const marrow_skeleton *skeleton, const marrow_joint_label *labels,
-                     const marrow_spring *spring, const marrow_collider *capsule)
+static bool can_meet(const marrow_skeleton *skeleton, const marrow_spring *spring,
+                     const marrow_collider *capsule)
 {
-    unsigned region = region_of(labels[capsule->joint].role);
+    unsigned region = region_of(skeleton->labels[capsule->joint].role);
     vec3 root = skeleton->positions[spring->bones[0].joint];
     float reach = region & (ARMS | LEGS) ? vec3_distance(capsule->head, capsule->tail) / 2 : 0;
     for (int b = 0; b < spring->bone_count; b++)
         reach += vec3_distance(skeleton->positions[spring->bones[b].joint], spring->bones[b].tail);
     /* One that lies deep inside the capsule would be thrown out of it. */
-    return (region & regions_met_by(labels[spring->bones[0].joint].role)) &&
+    return (region & regions_met_by(skeleton->labels[spring->bones[0].joint].role)) &&
            marrow_collider_clearance(capsule, root, 0) < 1.1f * reach &&
            room_beside(spring, capsule) > LEAST_SHRUNK * capsule->radius;
 }
@@ -138,16 +137,15 @@ static marrow_status list_collider(marrow_arena *arena, marrow_springs *springs,
 }
 
 /* The springs of one role share it, at the size that suits them all. */
-static marrow_status offer(marrow_arena *arena, const marrow_skeleton *skeleton,
-                           const marrow_joint_label *labels, marrow_role role,
+static marrow_status offer(marrow_arena *arena, const marrow_skeleton *skeleton, marrow_role role,
                            const marrow_collider *capsule, marrow_springs *springs)
 {
     marrow_collider shrunk = *capsule;
     for (int pass = 0; pass < 2; pass++) {
         for (int s = 0; s < springs->count; s++) {
             marrow_spring *spring = &springs->items[s];
-            if (labels[spring->bones[0].joint].role != role ||
-                !can_meet(skeleton, labels, spring, capsule))
+            if (skeleton->labels[spring->bones[0].joint].role != role ||
+                !can_meet(skeleton, spring, capsule))
                 continue;
             if (pass == 0)
                 shrunk.radius = float_min(shrunk.radius, room_beside(spring, capsule));
@@ -159,15 +157,14 @@ static marrow_status offer(marrow_arena *arena, const marrow_skeleton *skeleton,
 }
 
 marrow_status marrow_colliders_fit(marrow_arena *arena, const marrow_skeleton *skeleton,
-                                   const marrow_joint_label *labels, const marrow_flesh *flesh,
-                                   marrow_springs *springs)
+                                   const marrow_flesh *flesh, marrow_springs *springs)
 {
     for (int j = 0; j < skeleton->joint_count; j++) {
-        if (!region_of(labels[j].role) || marrow_flesh_count(flesh, j) < FEWEST_POINTS)
+        if (!region_of(skeleton->labels[j].role) || marrow_flesh_count(flesh, j) < FEWEST_POINTS)
             continue;
-        marrow_collider capsule = fit_capsule(skeleton, labels, flesh, j);
+        marrow_collider capsule = fit_capsule(skeleton, flesh, j);
         for (marrow_role role = 0; role < MARROW_ROLE_COUNT; role++)
-            MARROW_TRY(offer(arena, skeleton, labels, role, &capsule, springs));
+            MARROW_TRY(offer(arena, skeleton, role, &capsule, springs));
     }
     return MARROW_OK;
 }

@@ -48,8 +48,7 @@ bool marrow_role_swings(marrow_role role, marrow_body_plan plan)
 }
 
 /* A joint that carries a limb, a head or a spring that is there already does not swing. */
-static marrow_status find_free_joints(prediction *p, marrow_body_plan plan,
-                                      const marrow_springs *present, bool *any)
+static marrow_status find_free_joints(prediction *p, const marrow_springs *present, bool *any)
 {
     const marrow_skeleton *skeleton = p->skeleton;
     bool *carries;
@@ -68,7 +67,7 @@ static marrow_status find_free_joints(prediction *p, marrow_body_plan plan,
         carries[j] |= role == MARROW_ROLE_HEAD || marrow_role_bone_type(role) == MARROW_BONE_IK;
         carries[parent] |= carries[j];
         p->heights[parent] = int_max(p->heights[parent], p->heights[j] + 1);
-        p->is_free[j] = !carries[j] && marrow_role_swings(role, plan);
+        p->is_free[j] = !carries[j] && marrow_role_swings(role, skeleton->plan);
     }
     /* Nor does the joint that marks where such a spring ends. */
     for (int s = 0; s < present->count; s++) {
@@ -164,18 +163,16 @@ static void tune(const prediction *p, marrow_spring *spring)
 }
 
 marrow_status marrow_springs_predict(marrow_arena *arena, const marrow_rig *rig,
-                                     const marrow_joint_label *labels, marrow_body_plan plan,
-                                     vec3 up, const marrow_springs *present,
-                                     marrow_springs *springs)
+                                     const marrow_springs *present, marrow_springs *springs)
 {
     prediction p = {.arena = arena,
                     .skeleton = &rig->skeleton,
-                    .labels = labels,
-                    .down = vec3_sub(VEC3(0, 0, 0), up),
+                    .labels = rig->skeleton.labels,
+                    .down = quat_rotate(quat_inverse(rig->skeleton.upright), VEC3(0, -1, 0)),
                     .size = box3_longest_side(marrow_mesh_surface_bounds(&rig->mesh))};
     bool any = false;
     *springs = (marrow_springs){0};
-    MARROW_TRY(find_free_joints(&p, plan, present, &any));
+    MARROW_TRY(find_free_joints(&p, present, &any));
     if (!any)
         return MARROW_OK;
     MARROW_TRY(marrow_flesh_sample(arena, rig, &p.flesh));
@@ -190,5 +187,5 @@ marrow_status marrow_springs_predict(marrow_arena *arena, const marrow_rig *rig,
             springs->count++;
         }
     }
-    return marrow_colliders_fit(arena, &rig->skeleton, labels, &p.flesh, springs);
+    return marrow_colliders_fit(arena, &rig->skeleton, &p.flesh, springs);
 }

@@ -113,6 +113,19 @@ static marrow_status write_settings(json_object *json, const marrow_spring_bone 
     return marrow_json_set_number(json, "dragForce", bone->drag);
 }
 
+/* For programs that show extras and know no VRM. The first joint's extras hold the version. */
+static marrow_status write_extras(const writing *out, const marrow_spring_bone *bone)
+{
+    json_object *label = marrow_json_find(node_of(out, bone->joint)->json, "extras/marrow");
+    if (!json_object_is_type(label, json_type_object))
+        return MARROW_OK;
+    json_object *json = marrow_json_ensure_object(label, "spring");
+    MARROW_TRY(marrow_json_set_number(json, "stiffness", bone->stiffness));
+    MARROW_TRY(marrow_json_set_number(json, "drag", bone->drag));
+    MARROW_TRY(marrow_json_set_number(json, "gravity", bone->gravity));
+    return marrow_json_set_number(json, "radius", bone->radius);
+}
+
 static marrow_status write_spring(const writing *out, const marrow_spring *spring)
 {
     json_object *json = marrow_json_push_object(out->extension, "springs", NULL);
@@ -122,6 +135,7 @@ static marrow_status write_spring(const writing *out, const marrow_spring *sprin
         json_object *joint = marrow_json_push_object(json, "joints", NULL);
         MARROW_TRY(marrow_json_set_int(joint, "node", out->joints.nodes[bone->joint]));
         MARROW_TRY(write_settings(joint, bone));
+        MARROW_TRY(write_extras(out, bone));
     }
     int tip;
     MARROW_TRY(find_or_add_tip(out, &spring->bones[spring->bone_count - 1], &tip));

@@ -195,6 +195,7 @@ static marrow_status scale_lengths(marrow_asset *asset, double factor)
         {"cameras/*/*", {"znear", "zfar", "xmag", "ymag"}},
         {"extensions/KHR_lights_punctual/lights/*", {"range"}},
         {"materials/*/extensions/KHR_materials_volume", {"thicknessFactor", "attenuationDistance"}},
+        {"nodes/*/extras/marrow/spring", {"radius", "stiffness", "gravity"}},
         {"extensions/VRM/firstPerson", {"firstPersonBoneOffset"}},
         {"extensions/VRM/secondaryAnimation/boneGroups/*",
          {"hitRadius", "stiffiness", "gravityPower"}},

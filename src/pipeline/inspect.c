@@ -1,6 +1,7 @@
 /* The report of marrow_asset_inspect. */
 #include "asset/asset.h"
 #include "asset/json.h"
+#include "asset/springs.h"
 #include "pipeline/frame.h"
 #include "quality/faults.h"
 #include "quality/score.h"
@@ -60,6 +61,33 @@ static marrow_status report_joints(inspection *in, const marrow_rig *rig)
         MARROW_TRY(marrow_json_set_int(joint, "parent", rig->skeleton.parents[j]));
         MARROW_TRY(set_point(joint, "position", rig->skeleton.positions[j]));
         MARROW_TRY(marrow_json_set_int(joint, "vertices", moved[j]));
+    }
+    return MARROW_OK;
+}
+
+static marrow_status report_spring_bone(json_object *entry, const marrow_spring_bone *bone)
+{
+    MARROW_TRY(marrow_json_set_int(entry, "joint", bone->joint));
+    MARROW_TRY(set_point(entry, "tail", bone->tail));
+    MARROW_TRY(marrow_json_set_number(entry, "stiffness", bone->stiffness));
+    MARROW_TRY(marrow_json_set_number(entry, "drag", bone->drag));
+    MARROW_TRY(marrow_json_set_number(entry, "gravity", bone->gravity));
+    return marrow_json_set_number(entry, "radius", bone->radius);
+}
+
+static marrow_status report_springs(inspection *in)
+{
+    marrow_springs springs;
+    MARROW_TRY(marrow_asset_springs(&in->scratch, in->asset, &springs, in->error));
+    MARROW_TRY(marrow_json_set(in->report, "springs", json_object_new_array()));
+    for (int s = 0; s < springs.count; s++) {
+        const marrow_spring *spring = &springs.items[s];
+        json_object *entry = marrow_json_push_object(in->report, "springs", NULL);
+        MARROW_TRY(marrow_json_set_string(entry, "name", spring->name));
+        MARROW_TRY(marrow_json_set_int(entry, "colliders", spring->collider_count));
+        for (int b = 0; b < spring->bone_count; b++)
+            MARROW_TRY(report_spring_bone(marrow_json_push_object(entry, "bones", NULL),
+                                          &spring->bones[b]));
     }
     return MARROW_OK;
 }
@@ -146,6 +174,7 @@ static marrow_status inspect(inspection *in, char **json)
     MARROW_TRY(marrow_asset_flatten(&in->scratch, in->asset, &rig, in->error));
     MARROW_TRY(report_mesh(in->report, &rig.mesh));
     MARROW_TRY(report_joints(in, &rig));
+    MARROW_TRY(report_springs(in));
     MARROW_TRY(marrow_json_set(in->report, "faults", json_object_new_array()));
     if (!rig.mesh.vertex_count)
         MARROW_TRY(add_fault(in, "There is no geometry."));

@@ -1,5 +1,6 @@
 /* Pictures of assets, and contact sheets of files. */
 #include "asset/document.h"
+#include "asset/springs.h"
 #include "core/options.h"
 #include "core/text.h"
 #include "pipeline/frame.h"
@@ -79,7 +80,11 @@ static marrow_status read_subject(marrow_context *context, marrow_arena *arena,
                                    error));
     if (use == FOR_LOOP)
         MARROW_TRY(marrow_thin_rig(arena, &rig, colours, LOOP_TRIANGLES));
-    return marrow_subject_create(arena, &rig, colours, upright, subject);
+    MARROW_TRY(marrow_subject_create(arena, &rig, colours, upright, subject));
+    if (use == FOR_LOOP)
+        MARROW_TRY(marrow_asset_springs(arena, asset, &subject->springs, error));
+    marrow_springs_transform(&subject->springs, subject->from_world);
+    return MARROW_OK;
 }
 
 static marrow_status preview(marrow_context *context, marrow_arena *arena,

@@ -1,8 +1,9 @@
 /* The stages of marrow.h: skeleton, skin, both, and merge. */
-#include "asset/asset.h"
+#include "asset/vrm.h"
 #include "core/bounds.h"
 #include "core/text.h"
 #include "pipeline/engines.h"
+#include "pipeline/springs.h"
 #include "shape/align.h"
 #include "skin/skin.h"
 #include "skin/transfer.h"
@@ -92,6 +93,7 @@ static marrow_status predict_skeleton(marrow_stage *stage, const marrow_shape *s
                                          similarity_inverse(shape->from_world), &skeleton));
     if (wants_root(stage, &skeleton))
         MARROW_TRY(add_root(stage, shape, &skeleton));
+    marrow_vrm_remove_springs(stage->asset); /* Joints of the same names would inherit them. */
     return marrow_asset_set_skeleton(stage->context, stage->asset, &skeleton, stage->error);
 }
 
@@ -126,7 +128,8 @@ static marrow_status rig_stage(marrow_stage *stage)
     /* Read back with the document's rounding, so that the stages in turn give the same weights. */
     MARROW_TRY(marrow_asset_skeleton(&stage->arena, stage->asset, &skeleton, stage->error));
     MARROW_TRY(predict_skin(stage, &shape, &skeleton, &skin));
-    return marrow_asset_set_skin(stage->context, stage->asset, &skin, stage->error);
+    MARROW_TRY(marrow_asset_set_skin(stage->context, stage->asset, &skin, stage->error));
+    return marrow_stage_predict_springs(stage);
 }
 
 /* A skeleton file that has the mesh too is laid on this one, whatever its unit or up axis. */
@@ -183,7 +186,8 @@ static marrow_status skin_stage(marrow_stage *stage)
         MARROW_TRY(add_root(stage, &shape, &skeleton));
     MARROW_TRY(predict_skin(stage, &shape, &skeleton, &skin));
     MARROW_TRY(install_skeleton(stage, &skeleton));
-    return marrow_asset_set_skin(stage->context, stage->asset, &skin, stage->error);
+    MARROW_TRY(marrow_asset_set_skin(stage->context, stage->asset, &skin, stage->error));
+    return marrow_stage_predict_springs(stage);
 }
 
 /* The source's vertices that have weights. */
@@ -240,7 +244,8 @@ static marrow_status merge_stage(marrow_stage *stage)
             skin.joints[slot] += skin.weights[slot] > 0;
     }
     MARROW_TRY(install_skeleton(stage, &skeleton));
-    return marrow_asset_set_skin(stage->context, stage->asset, &skin, stage->error);
+    MARROW_TRY(marrow_asset_set_skin(stage->context, stage->asset, &skin, stage->error));
+    return marrow_stage_carry_springs(stage, alignment.placement);
 }
 
 marrow_status marrow_asset_rig(marrow_context *context, marrow_asset *asset,

@@ -5,6 +5,7 @@
 
 #include "core/os.h"
 #include "preview/palette.h"
+#include "preview/swinging.h"
 
 #include <gif_lib.h>
 #include <string.h>
@@ -22,6 +23,7 @@ typedef struct film {
     marrow_context *context;
     marrow_arena *arena;
     marrow_subject *subject;
+    similarity *swung; /* (frames, joints), or NULL without springs. */
     marrow_camera camera;
     marrow_look looks[2];
     int panel_count;
@@ -41,7 +43,11 @@ static void seek(film *f, int frame)
     box3 framed = f->camera.framed;
     f->camera = marrow_camera_look(LOOP_YAW + (walks ? 0 : 360 * phase), f->subject->pitch);
     f->camera.framed = framed;
-    marrow_subject_pose(f->context, f->subject, marrow_posture_walking(phase));
+    if (f->swung)
+        marrow_subject_move(f->context, f->subject,
+                            f->swung + (size_t)frame * (size_t)f->subject->skeleton.joint_count);
+    else
+        marrow_subject_pose(f->context, f->subject, marrow_posture_walking(phase));
 }
 
 static marrow_status draw_frame(film *f, int frame)
@@ -66,6 +72,8 @@ static marrow_status prepare(film *f, int size)
     MARROW_ALLOCATE(f->arena, f->line, f->frame.width);
     memset(f->shown, UNCHANGED, (size_t)f->frame.width * (size_t)size);
 
+    if (f->subject->springs.count && marrow_subject_can_move(f->subject))
+        MARROW_TRY(marrow_swinging_walk(f->arena, f->subject, FRAME_COUNT, &f->swung));
     f->camera.framed = BOX3_EMPTY;
     for (int frame = 0; frame < FRAME_COUNT; frame += SURVEY_STEP) {
         seek(f, frame);

@@ -32,6 +32,7 @@ static marrow_status normalise(marrow_arena *arena, const marrow_rig *rig, quat 
     MARROW_ALLOCATE(arena, rest->skeleton.positions, rig->skeleton.joint_count);
     /* Centred first, which keeps the detail of a small model that is far from the origin. */
     similarity place = {upright, scale, VEC3(0, 0, 0)};
+    subject->from_world = (similarity){upright, scale, vec3_scale(box3_centre(bounds), -scale)};
     for (int v = 0; v < rig->mesh.vertex_count; v++)
         rest->mesh.positions[v] = similarity_apply(place, vec3_sub(rig->mesh.positions[v], centre));
     for (int j = 0; j < rig->skeleton.joint_count; j++)
@@ -142,11 +143,18 @@ void marrow_subject_pose(marrow_context *context, marrow_subject *subject, marro
 {
     if (!marrow_subject_can_move(subject))
         return;
-    const marrow_skeleton *rest = &subject->rest.skeleton;
     marrow_posture_turns(&subject->tipped, &subject->chains, posture, subject->turns);
-    marrow_pose_joints(rest, subject->turns, subject->moves);
-    for (int j = 0; j < rest->joint_count; j++)
-        subject->skeleton.positions[j] = similarity_apply(subject->moves[j], rest->positions[j]);
+    marrow_pose_joints(&subject->rest.skeleton, subject->turns, subject->moves);
+    marrow_subject_move(context, subject, subject->moves);
+}
+
+void marrow_subject_move(marrow_context *context, marrow_subject *subject, const similarity *moves)
+{
+    const marrow_skeleton *rest = &subject->rest.skeleton;
+    for (int j = 0; j < rest->joint_count; j++) {
+        subject->moves[j] = moves[j];
+        subject->skeleton.positions[j] = similarity_apply(moves[j], rest->positions[j]);
+    }
     marrow_parallel_for(context, subject->mesh.vertex_count, 1 << 13, pose_vertices, subject);
 
     float low = lowest(&subject->mesh, &subject->skeleton);

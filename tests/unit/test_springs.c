@@ -159,15 +159,12 @@ static void a_fox_has_springs_that_rest_and_a_fish_no_swinging_tail(void **state
     marrow_creature fox;
     marrow_springs springs, again, none = {0};
     marrow_swing swing;
-    marrow_body_plan plan = MARROW_BODY_QUADRUPED;
-    marrow_joint_label labels[128];
     similarity moves[128];
     assert_ok(bench, marrow_creature_generate(&bench->arena, MARROW_CREATURE_FOX, 0, &fox));
     const marrow_skeleton *skeleton = &fox.rig.skeleton;
     assert_in_range(skeleton->joint_count, 1, 128);
-    assert_ok(bench, marrow_anatomy_label(&fox.rig, &plan, labels));
-    assert_ok(bench, marrow_springs_predict(&bench->arena, &fox.rig, labels, plan, VEC3(0, 1, 0),
-                                            &none, &springs));
+    assert_ok(bench, marrow_anatomy_recognise(&fox.rig));
+    assert_ok(bench, marrow_springs_predict(&bench->arena, &fox.rig, &none, &springs));
     assert_int_equal(springs.count, 3); /* A tail and two ears. */
     assert_true(springs.collider_count > 0);
 
@@ -183,11 +180,10 @@ static void a_fox_has_springs_that_rest_and_a_fish_no_swinging_tail(void **state
         assert_near(marrow_pose_vertex(&fox.rig.skin, moves, v, rest), rest, 0.04f * size);
     }
 
-    assert_ok(bench, marrow_springs_predict(&bench->arena, &fox.rig, labels, plan, VEC3(0, 1, 0),
-                                            &springs, &again));
+    assert_ok(bench, marrow_springs_predict(&bench->arena, &fox.rig, &springs, &again));
     assert_int_equal(again.count, 0);
-    assert_ok(bench, marrow_springs_predict(&bench->arena, &fox.rig, labels, MARROW_BODY_FISH,
-                                            VEC3(0, 1, 0), &none, &again));
+    fox.rig.skeleton.plan = MARROW_BODY_FISH;
+    assert_ok(bench, marrow_springs_predict(&bench->arena, &fox.rig, &none, &again));
     assert_int_equal(again.count, 2);
 }
 

@@ -25,6 +25,7 @@ include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Models.cmake)
+include(cmake/Networks.cmake)
 
 # Compiled once, for both libraries.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)

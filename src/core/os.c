@@ -2,6 +2,7 @@
 #include "core/os.h"
 
 #include "core/bounds.h"
+#include "core/machine.h"
 #include "core/text.h"
 
 #include <dirent.h>
@@ -20,6 +21,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -122,6 +124,90 @@ marrow_os_function *marrow_os_library_function(const char *library, const char *
 {
     void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
     return handle ? (marrow_os_function *)dlsym(handle, name) : NULL;
+}
+
+const char *marrow_os_library_fault(void)
+{
+    const char *fault = dlerror();
+    return fault ? fault : "no reason given";
+}
+
+const char *marrow_simd_name(marrow_simd simd)
+{
+    static const char *const names[] = {"portable", "avx2", "avx512"};
+    return names[simd];
+}
+
+marrow_simd marrow_os_simd(void)
+{
+    marrow_simd widest = MARROW_SIMD_PORTABLE;
+#ifdef __x86_64__
+    /* No processor has these two without F16C. */
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        widest = MARROW_SIMD_AVX2;
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
+        widest = MARROW_SIMD_AVX512;
+#endif
+    const char *asked = marrow_os_variable("MARROW_SIMD");
+    for (marrow_simd simd = MARROW_SIMD_PORTABLE; asked && simd < widest; simd++) {
+        if (marrow_text_equal_fold(asked, marrow_simd_name(simd)))
+            return simd;
+    }
+    return widest;
+}
+
+/* setenv could free the list under another thread's getenv. Lending a copy, which is never freed,
+ * cannot; and it leaves nothing behind for the host's children. */
+void marrow_os_library_load_with(const char *library, const char *setting)
+{
+#ifdef __linux__
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static char **volatile lent;
+    pthread_mutex_lock(&lock);
+    char **own = environ;
+    size_t count = 0;
+    while (own && own[count])
+        count++;
+    if (!lent && (lent = calloc(count + 2, sizeof *lent))) {
+        for (size_t i = 0; i < count; i++)
+            lent[i] = own[i];
+        lent[count] = (char *)setting; /* Last, since getenv takes the first. */
+        environ = lent;
+        dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+        if (environ == lent)
+            environ = own;
+    }
+    pthread_mutex_unlock(&lock);
+#else
+    (void)setting;
+    dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+#endif
+}
+
+uint64_t marrow_os_memory(void)
+{
+    long pages = sysconf(_SC_PHYS_PAGES), size = sysconf(_SC_PAGESIZE);
+    return pages > 0 && size > 0 ? (uint64_t)pages * (uint64_t)size : 0;
+}
+
+uint64_t marrow_os_free_space(const char *folder)
+{
+    struct statvfs disk;
+    if (statvfs(folder, &disk) != 0 || !disk.f_blocks)
+        return UINT64_MAX;
+    return (uint64_t)disk.f_bavail * disk.f_frsize;
+}
+
+const char *marrow_os_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+void marrow_os_sleep(double seconds)
+{
+    poll(NULL, 0, (int)(seconds * 1000));
 }
 
 double marrow_os_seconds(void)
@@ -292,6 +378,68 @@ marrow_status marrow_os_file_write(const char *path, const marrow_bytes *pieces,
         unlink(temporary);
     free(temporary);
     return done ? MARROW_OK : fail_writing(path, cause, error);
+}
+
+marrow_status marrow_os_appender_open(const char *path, marrow_os_appender *appender,
+                                      marrow_error *error)
+{
+    *appender = (marrow_os_appender){0};
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (file < 0)
+        return fail_writing(path, errno, error);
+    bool taken = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    struct stat found;
+    /* Its last holder may have removed it between the two calls above. */
+    if (taken || fstat(file, &found) != 0 || found.st_nlink == 0)
+        close(file);
+    else
+        *appender = (marrow_os_appender){path, file, (uint64_t)found.st_size};
+    return MARROW_OK;
+}
+
+marrow_status marrow_os_appender_write(marrow_os_appender *appender, marrow_bytes bytes,
+                                       marrow_error *error)
+{
+    if (!write_all(appender->file, bytes))
+        return fail_writing(appender->path, errno, error);
+    appender->size += bytes.size;
+    return MARROW_OK;
+}
+
+marrow_status marrow_os_appender_empty(marrow_os_appender *appender, marrow_error *error)
+{
+    if (ftruncate(appender->file, 0) != 0)
+        return fail_writing(appender->path, errno, error);
+    appender->size = 0;
+    return MARROW_OK;
+}
+
+void marrow_os_appender_close(marrow_os_appender *appender)
+{
+    if (!appender->path)
+        return;
+    if (!appender->size)
+        unlink(appender->path);
+    close(appender->file);
+    appender->path = NULL;
+}
+
+marrow_status marrow_os_file_stream(const char *path, marrow_os_reader *take, void *user,
+                                    marrow_error *error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return fail_reading(path, error);
+    uint8_t piece[1 << 16];
+    marrow_status status = MARROW_OK;
+    for (ssize_t count; status == MARROW_OK && (count = read(file, piece, sizeof piece)) != 0;) {
+        if (count > 0)
+            status = take(user, (marrow_bytes){piece, (size_t)count});
+        else if (errno != EINTR)
+            status = fail_reading(path, error);
+    }
+    close(file);
+    return status;
 }
 
 marrow_status marrow_os_file_rename(const char *from, const char *to, marrow_error *error)

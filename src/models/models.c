@@ -77,7 +77,7 @@ marrow_status marrow_model_open(marrow_context *context, const char *const *file
     if (status == MARROW_OK)
         status = marrow_nn_create(context, &model.file, source, nn, error);
     if (status == MARROW_OK)
-        marrow_nn_adopt(*nn, &arena);
+        marrow_nn_adopt(*nn, &arena, &(marrow_bytes){0});
     marrow_arena_release(&arena);
     return status;
 }

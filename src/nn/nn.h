@@ -7,7 +7,8 @@
  * A tensor is an opaque matrix of floats that never changes, and a back end may put off computing
  * it until it is read. Failures stick: after one, every operation returns NULL, and the next read
  * reports it. Shapes are checked, since they come from untrusted weights. Results are the same at
- * any thread count. A marrow_nn is for one thread at a time. */
+ * any thread count, but round differently on each back end. A marrow_nn is for one thread at a
+ * time. */
 #ifndef MARROW_NN_NN_H
 #define MARROW_NN_NN_H
 
@@ -16,21 +17,30 @@
 
 typedef struct marrow_nn marrow_nn;
 typedef struct marrow_tensor marrow_tensor;
+typedef struct marrow_nn_backend marrow_nn_backend;
 
-/* Borrows `weights`. `source` names them in messages. See also models/models.h. */
+/* On the processor. Borrows `weights`; `source` names them in messages. See models/models.h. */
 marrow_status marrow_nn_create(marrow_context *context, const marrow_safetensors *weights,
                                const char *source, marrow_nn **nn, marrow_error *error);
+/* On a back end, such as one from nn/gpu/device.h. It takes that over, even if it fails. */
+marrow_status marrow_nn_create_on(marrow_nn_backend *backend, const marrow_safetensors *weights,
+                                  const char *source, marrow_nn **nn, marrow_error *error);
 /* Frees its tensors too. NULL is ignored. */
 void marrow_nn_free(marrow_nn *nn);
 
-/* Takes over the arena that holds its weights, and leaves `arena` empty. Once only. */
-void marrow_nn_adopt(marrow_nn *nn, marrow_arena *arena);
+/* Takes over the arena and the mapped file (if any) that hold its weights, and leaves both empty.
+ * Once only. */
+void marrow_nn_adopt(marrow_nn *nn, marrow_arena *arena, marrow_bytes *mapping);
 
 /* Memory that lives as long as `nn`. */
 marrow_arena *marrow_nn_arena(marrow_nn *nn);
 
 /* The first failure so far, if any. */
 marrow_status marrow_nn_status(const marrow_nn *nn, marrow_error *error);
+/* The same, once all that was put off is done. */
+marrow_status marrow_nn_wait(marrow_nn *nn, marrow_error *error);
+/* Whether that failure may be the back end's own, so that another could succeed. */
+bool marrow_nn_backend_failed(const marrow_nn *nn);
 
 /* Rewinding frees the tensors made since the mark, but for `kept` (or NULL), which it returns.
  * Weights and caches stay. */
@@ -42,7 +52,11 @@ marrow_tensor *marrow_nn_rewind(marrow_nn *nn, int mark, marrow_tensor *kept);
 /* A whole number in the weights' metadata. One missing or out of range fails, and gives `low`. */
 int marrow_nn_size(marrow_nn *nn, const char *key, int low, int high);
 
-/* By its name in PyTorch's state_dict. Its last dimension is the columns. */
+/* A text in the weights' metadata, or "". */
+const char *marrow_nn_note(const marrow_nn *nn, const char *key);
+
+/* By its name in PyTorch's state_dict. Its last dimension is the columns. An I8 matrix with an F32
+ * "<name>.scale" is quantised: each scale multiplies an equal run of its row. */
 marrow_tensor *marrow_nn_weight(marrow_nn *nn, const char *format, ...) MARROW_PRINTF(2, 3);
 
 /* Copies `values`; NULL gives zeros. */
@@ -51,6 +65,19 @@ marrow_tensor *marrow_nn_input(marrow_nn *nn, const float *values, int rows, int
 /* Copies `x` out, failing if it has another shape or a value that is not finite. */
 marrow_status marrow_nn_read(marrow_nn *nn, const marrow_tensor *x, int rows, int columns,
                              float *values, marrow_error *error);
+
+/* Zeros, and the one kind of tensor that changes: each row of `x` is stored in one of the distinct
+ * `rows`, or from `first` on if that is NULL. */
+marrow_tensor *marrow_nn_table(marrow_nn *nn, int rows, int columns);
+void marrow_nn_store(marrow_nn *nn, marrow_tensor *table, const marrow_tensor *x, const int *rows,
+                     int first);
+
+/* A network names its inner results, or parts of them, for a test to watch. Rows are as above. */
+typedef void marrow_nn_watcher(void *user, const char *name, const marrow_tensor *x,
+                               const int *rows, int first);
+void marrow_nn_watch(marrow_nn *nn, marrow_nn_watcher *watcher, void *user);
+void marrow_nn_trace(marrow_nn *nn, const marrow_tensor *x, const int *rows, int first,
+                     const char *format, ...) MARROW_PRINTF(5, 6);
 
 /* Both are 0 for NULL. */
 int marrow_nn_rows(const marrow_tensor *x);
@@ -64,7 +91,14 @@ marrow_tensor *marrow_nn_linear(marrow_nn *nn, const marrow_tensor *x, const cha
 marrow_tensor *marrow_nn_layer_norm(marrow_nn *nn, const marrow_tensor *x, const char *format, ...)
     MARROW_PRINTF(3, 4);
 
+/* A layer norm with no weights, over each of `heads` equal runs of a row. */
+marrow_tensor *marrow_nn_standardize(marrow_nn *nn, const marrow_tensor *x, int heads);
+
 /* Arithmetic */
+
+/* In a layer with no more rows than this, a row's result does not depend on the other rows, down to
+ * its rounding on the processor. */
+#define MARROW_NN_FEW_ROWS 64
 
 /* a @ b, and a @ b.T */
 marrow_tensor *marrow_nn_matmul(marrow_nn *nn, const marrow_tensor *a, const marrow_tensor *b);
@@ -91,8 +125,13 @@ marrow_tensor *marrow_nn_softmax(marrow_nn *nn, const marrow_tensor *x);
 marrow_tensor *marrow_nn_gather(marrow_nn *nn, const marrow_tensor *x, const int *rows, int count);
 marrow_tensor *marrow_nn_reshape(marrow_nn *nn, const marrow_tensor *x, int rows, int columns);
 marrow_tensor *marrow_nn_transpose(marrow_nn *nn, const marrow_tensor *x);
+/* Cuts the rows into `batches` matrices, and transposes each. */
+marrow_tensor *marrow_nn_transpose_each(marrow_nn *nn, const marrow_tensor *x, int batches);
 marrow_tensor *marrow_nn_slice_rows(marrow_nn *nn, const marrow_tensor *x, int first, int count);
 marrow_tensor *marrow_nn_slice_columns(marrow_nn *nn, const marrow_tensor *x, int first, int count);
+/* Cuts each row into `heads` runs and each run into `parts`, and keeps one part of each. */
+marrow_tensor *marrow_nn_take_part(marrow_nn *nn, const marrow_tensor *x, int heads, int parts,
+                                   int part);
 /* `b` below `a`. */
 marrow_tensor *marrow_nn_join_rows(marrow_nn *nn, const marrow_tensor *a, const marrow_tensor *b);
 /* `b` to the right of `a`, with its rows repeated as in marrow_nn_add. */
@@ -139,5 +178,18 @@ void marrow_nn_cache_truncate(marrow_nn_cache *cache, int length);
 marrow_tensor *marrow_nn_attend_cached(marrow_nn *nn, marrow_nn_cache *cache,
                                        const marrow_tensor *queries, const marrow_tensor *keys,
                                        const marrow_tensor *values, int heads);
+
+/* A cache for many sequences with one beginning, the trunk, which it holds once. Each later token
+ * has a numbered slot, and a sequence is a path of slots. It lives as long as `nn`. */
+typedef struct marrow_nn_tree marrow_nn_tree;
+
+/* With `halves`, the trunk may be kept in half precision. */
+marrow_nn_tree *marrow_nn_tree_create(marrow_nn *nn, const marrow_tensor *keys,
+                                      const marrow_tensor *values, int heads, bool halves);
+/* Each row is the newest token of a sequence, and has a path of `length` slots in `paths`. Its key
+ * and value go into the last of them; then it attends to the trunk and to its path. */
+marrow_tensor *marrow_nn_attend_tree(marrow_nn *nn, marrow_nn_tree *tree,
+                                     const marrow_tensor *queries, const marrow_tensor *keys,
+                                     const marrow_tensor *values, const int *paths, int length);
 
 #endif

@@ -3,7 +3,6 @@
 #include "asset/json.h"
 
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,9 +14,10 @@
 static const struct {
     const char *name;
     size_t size;
-} dtypes[] = {[MARROW_F32] = {"F32", 4}, [MARROW_F16] = {"F16", 2}, [MARROW_I32] = {"I32", 4},
-              [MARROW_I16] = {"I16", 2}, [MARROW_U16] = {"U16", 2}, [MARROW_I8] = {"I8", 1},
-              [MARROW_U8] = {"U8", 1}};
+} dtypes[] = {[MARROW_F32] = {"F32", 4}, [MARROW_F16] = {"F16", 2},   [MARROW_I32] = {"I32", 4},
+              [MARROW_I16] = {"I16", 2}, [MARROW_U16] = {"U16", 2},   [MARROW_I8] = {"I8", 1},
+              [MARROW_U8] = {"U8", 1},   [MARROW_BF16] = {"BF16", 2}, [MARROW_F64] = {"F64", 8},
+              [MARROW_I64] = {"I64", 8}};
 
 size_t marrow_dtype_size(marrow_dtype dtype)
 {
@@ -32,25 +32,9 @@ size_t marrow_array_count(const marrow_array *array)
     return count;
 }
 
-float marrow_half_to_float(uint16_t half)
+static float brain_to_float(uint16_t brain)
 {
-    /* In place as a float, the exponent is 112 short, and subnormal halves are right too. */
-    uint32_t bits = (uint32_t)(half & 0x8000) << 16 | (uint32_t)(half & 0x7FFF) << 13;
-    bits |= (half & 0x7C00) == 0x7C00 ? 0x7F800000 : 0;
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value * 0x1p112f;
-}
-
-uint16_t marrow_half_from_float(float value)
-{
-    if (isnan(value))
-        return 0x7E00;
-    float size = fminf(fabsf(value), 65504);
-    int exponent;
-    frexpf(fmaxf(size, 0x1p-14f), &exponent);
-    long steps = lrintf(ldexpf(size, 11 - exponent));
-    return (uint16_t)((signbit(value) ? 0x8000 : 0) | (((exponent + 13) << 10) + steps));
+    return marrow_float_of_bits((uint32_t)brain << 16);
 }
 
 #define CONVERT(type, function)                                                                    \
@@ -79,6 +63,12 @@ void marrow_array_floats(const marrow_array *array, float *values)
         CONVERT(int8_t, (float)) break;
     case MARROW_U8:
         CONVERT(uint8_t, (float)) break;
+    case MARROW_BF16:
+        CONVERT(uint16_t, brain_to_float) break;
+    case MARROW_F64:
+        CONVERT(double, (float)) break;
+    case MARROW_I64:
+        CONVERT(int64_t, (float)) break;
     }
 }
 
@@ -239,7 +229,7 @@ static marrow_status lay_out(const marrow_safetensors *file, json_object *header
     for (int i = 0; i < file->note_count; i++)
         MARROW_TRY(marrow_json_set_string(metadata, file->notes[i].key, file->notes[i].value));
     size_t offset = 0;
-    for (size_t width = 4; width > 0; width /= 2) {
+    for (size_t width = 8; width > 0; width /= 2) {
         for (int i = 0; i < file->array_count; i++) {
             const marrow_array *array = &file->arrays[i];
             if (marrow_dtype_size(array->dtype) != width)

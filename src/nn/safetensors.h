@@ -4,6 +4,7 @@
 #define MARROW_NN_SAFETENSORS_H
 
 #include "core/os.h"
+#include "nn/half.h"
 
 enum {
     MARROW_MAX_RANK = 6
@@ -16,7 +17,10 @@ typedef enum marrow_dtype {
     MARROW_I16,
     MARROW_U16,
     MARROW_I8,
-    MARROW_U8
+    MARROW_U8,
+    MARROW_BF16,
+    MARROW_F64,
+    MARROW_I64
 } marrow_dtype;
 
 typedef struct marrow_array {
@@ -52,9 +56,5 @@ size_t marrow_dtype_size(marrow_dtype dtype);
 size_t marrow_array_count(const marrow_array *array);
 /* Converts all of its values, of any type. */
 void marrow_array_floats(const marrow_array *array, float *values);
-
-/* To the nearest half-precision value, or the largest finite one. */
-uint16_t marrow_half_from_float(float value);
-float marrow_half_to_float(uint16_t half);
 
 #endif

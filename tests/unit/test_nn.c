@@ -85,7 +85,7 @@ static void damaged_headers_are_named(void **state)
     "\"" name "\":{\"dtype\":\"" type "\",\"shape\":" shape ",\"data_offsets\":" offsets "}"
     const char *cases[][2] = {
         {"[]", "not a safetensors file"},
-        {"{" ENTRY("a", "F64", "[1]", "[0,8]") "}", "F16 or F32"},
+        {"{" ENTRY("a", "C64", "[1]", "[0,8]") "}", "F16 or F32"},
         {"{" ENTRY("a", "F32", "[3]", "[0,8]") "}", "does not fit"},
         {"{" ENTRY("a", "F32", "[-1,-2]", "[0,8]") "}", "does not fit"},
         {"{" ENTRY("a", "U8", "[65536,65536,65536,65536]", "[0,0]") "}", "does not fit"},

@@ -1,5 +1,7 @@
 #include "nn/cpu/blas.h"
 
+#include "core/machine.h"
+
 /* From the CBLAS standard. */
 enum {
     ROW_MAJOR = 101,
@@ -13,6 +15,9 @@ typedef void set_threads_function(int count);
 
 marrow_status marrow_blas_load(marrow_blas *blas, marrow_error *error)
 {
+    /* It gives a processor that is newer than itself older kernels, at half the speed or less. */
+    if (marrow_os_simd() == MARROW_SIMD_AVX512)
+        marrow_os_library_load_with(MARROW_OPENBLAS, "OPENBLAS_CORETYPE=SkylakeX");
     marrow_os_function *set_threads =
         marrow_os_library_function(MARROW_OPENBLAS, "openblas_set_num_threads");
     blas->sgemm = marrow_os_library_function(MARROW_OPENBLAS, "cblas_sgemm");

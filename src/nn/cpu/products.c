@@ -1,5 +1,5 @@
 /* Matrix products, cut into tiles that are the same at any thread count. */
-#include "nn/cpu/tensor.h"
+#include "nn/cpu/cpu.h"
 
 #include "core/maths.h"
 
@@ -7,78 +7,101 @@
 
 enum {
     TILE_ROWS = 256,
-    TILE_COLUMNS = 512
+    TILE_COLUMNS = 512,
+    TILE_DEPTH = 384, /* Of a narrow weight, so that its floats stay in the cache. */
+    STRIP_COLUMNS = 64
 };
 
-typedef struct product_job {
-    const marrow_blas *blas;
-    const marrow_tensor *a, *b, *bias, *result;
-    bool transposed;
-    int tiles_across;
-} product_job;
+static int pieces(int count, int size)
+{
+    return (count + size - 1) / size;
+}
+
+/* Rows are shared evenly, since a last tile of two would cost nearly as much as a full one. */
+static int tile_rows(const marrow_op *op)
+{
+    int count = int_max((op->a->rows + TILE_ROWS / 4) / TILE_ROWS, 1);
+    return pieces(pieces(op->a->rows, count), 4) * 4;
+}
+
+static void multiply_narrow(const marrow_cpu_job *job, marrow_product product, int column,
+                            float *floats)
+{
+    const marrow_tensor *weight = job->op->b;
+    int step = pieces(pieces(weight->columns, pieces(weight->columns, TILE_DEPTH)), 16) * 16;
+    const float *a = product.a;
+    product.b = floats;
+    for (int first = 0; first < weight->columns; first += step) {
+        product.a = a + first;
+        product.b_stride = product.depth = int_min(step, weight->columns - first);
+        for (int i = 0; i < product.columns; i++)
+            job->kernels->widen(&weight->stored, (size_t)(column + i) * weight->columns + first,
+                                (size_t)product.depth, floats + (size_t)i * product.depth);
+        marrow_blas_multiply(job->blas, &product);
+        product.accumulate = true;
+    }
+}
 
 static void multiply_tiles(void *user, int begin, int end, int worker)
 {
-    (void)worker;
-    const product_job *job = user;
+    const marrow_cpu_job *job = user;
+    const marrow_op *op = job->op;
+    int across = pieces(op->result->columns, TILE_COLUMNS), rows = tile_rows(op);
     for (int tile = begin; tile < end; tile++) {
-        int row = tile / job->tiles_across * TILE_ROWS;
-        int column = tile % job->tiles_across * TILE_COLUMNS;
-        marrow_product product = {.rows = int_min(TILE_ROWS, job->result->rows - row),
-                                  .columns = int_min(TILE_COLUMNS, job->result->columns - column),
-                                  .depth = job->a->columns,
-                                  .a = marrow_tensor_row(job->a, row),
-                                  .b = job->transposed ? marrow_tensor_row(job->b, column)
-                                                       : job->b->values + column,
-                                  .c = marrow_tensor_row(job->result, row) + column,
-                                  .a_stride = job->a->columns,
-                                  .b_stride = job->b->columns,
-                                  .c_stride = job->result->columns,
+        int row = tile / across * rows, column = tile % across * TILE_COLUMNS;
+        marrow_product product = {.rows = int_min(rows, op->result->rows - row),
+                                  .columns = int_min(TILE_COLUMNS, op->result->columns - column),
+                                  .depth = op->a->columns,
+                                  .a = marrow_tensor_row(op->a, row),
+                                  .c = marrow_tensor_row(op->result, row) + column,
+                                  .a_stride = op->a->columns,
+                                  .b_stride = op->b->columns,
+                                  .c_stride = op->result->columns,
                                   .scale = 1,
-                                  .transposed = job->transposed,
-                                  .accumulate = job->bias != NULL};
-        for (int i = 0; job->bias && i < product.rows; i++)
-            memcpy(marrow_tensor_row(job->result, row + i) + column, job->bias->values + column,
-                   (size_t)product.columns * sizeof(float));
+                                  .transposed = op->transposed,
+                                  .accumulate = op->c != NULL};
+        for (int i = 0; op->c && i < product.rows; i++)
+            memcpy(marrow_tensor_row(op->result, row + i) + column,
+                   marrow_tensor_row(op->c, 0) + column, (size_t)product.columns * sizeof(float));
+        if (!op->b->held) {
+            multiply_narrow(job, product, column, marrow_cpu_scratch(job, worker));
+            continue;
+        }
+        product.b = op->transposed ? marrow_tensor_row(op->b, column)
+                                   : marrow_tensor_row(op->b, 0) + column;
         marrow_blas_multiply(job->blas, &product);
     }
 }
 
-static marrow_tensor *multiply(marrow_nn *nn, const marrow_tensor *a, const marrow_tensor *b,
-                               bool transposed, const marrow_tensor *bias)
+static void multiply_strips(void *user, int begin, int end, int worker)
 {
-    if (!marrow_nn_ok(nn))
-        return NULL;
-    int depth = transposed ? b->columns : b->rows, columns = transposed ? b->rows : b->columns;
-    marrow_nn_require(
-        nn, a->columns == depth && (!bias || marrow_tensor_count(bias) == (size_t)columns),
-        "a product");
-    marrow_tensor *result = marrow_tensor_create(nn, a->rows, columns);
-    if (!result)
-        return NULL;
-    int across = (columns + TILE_COLUMNS - 1) / TILE_COLUMNS;
-    product_job job = {&nn->blas, a, b, bias, result, transposed, across};
-    marrow_parallel_for(nn->context, (a->rows + TILE_ROWS - 1) / TILE_ROWS * across, 1,
-                        multiply_tiles, &job);
-    return result;
+    (void)worker;
+    const marrow_cpu_job *job = user;
+    const marrow_op *op = job->op;
+    job->kernels->multiply_few(&(marrow_few_rows){.weight = op->b,
+                                                  .first = begin,
+                                                  .end = end,
+                                                  .x = op->a->held,
+                                                  .rows = op->a->rows,
+                                                  .bias = op->c ? op->c->held : NULL,
+                                                  .out = op->result->held});
 }
 
-marrow_tensor *marrow_nn_matmul(marrow_nn *nn, const marrow_tensor *a, const marrow_tensor *b)
+marrow_status marrow_cpu_multiply(marrow_cpu_job *job)
 {
-    return multiply(nn, a, b, false, NULL);
-}
-
-marrow_tensor *marrow_nn_matmul_transposed(marrow_nn *nn, const marrow_tensor *a,
-                                           const marrow_tensor *b)
-{
-    return multiply(nn, a, b, true, NULL);
-}
-
-marrow_tensor *marrow_nn_linear(marrow_nn *nn, const marrow_tensor *x, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    marrow_layer layer = marrow_nn_layer(nn, format, arguments);
-    va_end(arguments);
-    return multiply(nn, x, layer.weight, true, layer.bias);
+    const marrow_op *op = job->op;
+    /* With few rows the time goes into reading the weights, which OpenBLAS would copy first. */
+    if (op->transposed && op->b->stored.data && op->a->rows <= MARROW_NN_FEW_ROWS &&
+        op->b->columns % 16 == 0 && op->b->rows >= MARROW_FEW_WEIGHT_ROWS) {
+        marrow_parallel_for(job->context, op->b->rows, STRIP_COLUMNS, multiply_strips, job);
+        return MARROW_OK;
+    }
+    if (!op->b->held)
+        MARROW_TRY(marrow_cpu_reserve(job, (size_t)int_min(op->b->rows, TILE_COLUMNS) *
+                                               (size_t)int_min(op->b->columns, TILE_DEPTH)));
+    marrow_parallel_for(job->context,
+                        pieces(op->a->rows, tile_rows(op)) *
+                            pieces(op->result->columns, TILE_COLUMNS),
+                        1, multiply_tiles, job);
+    return MARROW_OK;
 }

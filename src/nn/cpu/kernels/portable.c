@@ -1,0 +1,46 @@
+/* The kernels in the compiler's own vectors, which become SSE2 or NEON. */
+#include "nn/cpu/kernels.h"
+
+#define KERNELS marrow_kernels_portable
+#define LANES 4
+#define TILE_VECTORS 2
+#define TILE_WEIGHTS 2
+
+typedef float floats __attribute__((vector_size(LANES * sizeof(float))));
+typedef int32_t ints __attribute__((vector_size(LANES * sizeof(float))));
+
+static inline floats multiply_add(floats a, floats b, floats c)
+{
+    return a * b + c;
+}
+
+static inline floats larger(floats a, floats b)
+{
+    ints first = a > b;
+    return (floats)((first & (ints)a) | (~first & (ints)b));
+}
+
+static inline float total(floats x)
+{
+    return (x[0] + x[2]) + (x[1] + x[3]);
+}
+
+/* As marrow_half_to_float. */
+static inline floats load_halves(const uint16_t *at)
+{
+    typedef uint32_t words __attribute__((vector_size(LANES * sizeof(float))));
+    words half = {at[0], at[1], at[2], at[3]};
+    words special = (words)((half & 0x7C00) == 0x7C00) & 0x7F800000;
+    return (floats)((half & 0x8000) << 16 | (half & 0x7FFF) << 13 | special) * 0x1p112f;
+}
+
+static inline floats load_bytes(const int8_t *at)
+{
+    typedef uint32_t words __attribute__((vector_size(LANES * sizeof(float))));
+    uint32_t four;
+    memcpy(&four, at, sizeof four);
+    words raised = {four << 24, four << 16, four << 8, four};
+    return __builtin_convertvector((ints)raised >> 24, floats);
+}
+
+#include "nn/cpu/kernels/all.h"

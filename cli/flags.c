@@ -43,6 +43,15 @@ static const marrow_choice decoders[] = {
     {0},
 };
 
+static const marrow_choice bodies[] = {
+    {"auto", MARROW_BODY_UNKNOWN},        {"biped", MARROW_BODY_BIPED},
+    {"quadruped", MARROW_BODY_QUADRUPED}, {"bird", MARROW_BODY_BIRD},
+    {"insect", MARROW_BODY_INSECT},       {"fish", MARROW_BODY_FISH},
+    {"serpent", MARROW_BODY_SERPENT},     {"dragon", MARROW_BODY_DRAGON},
+    {"machine", MARROW_BODY_MECH},        {"mech", MARROW_BODY_MECH},
+    {"other", MARROW_BODY_OTHER},         {0},
+};
+
 static const marrow_choice picks[] = {
     {"most-joints", MARROW_PICK_MOST_JOINTS},
     {"best-score", MARROW_PICK_BEST_SCORE},
@@ -108,6 +117,8 @@ static const marrow_flag flags[] = {
      .commands = STAGES, FLAG_COMMON | FLAG_RECIPE, .most = 1},
     {"max-bones", "N", "the most joints in a new skeleton", FIELD(INTEGER, max_bones),
      .commands = STAGES, FLAG_COMMON | FLAG_RECIPE, .least = 1, .most = MARROW_MAX_JOINTS},
+    {"body", "PLAN", "biped, quadruped, bird, insect, fish, serpent, dragon, machine or other",
+     FIELD(CHOICE, body), .commands = STAGES, FLAG_COMMON | FLAG_RECIPE, .choices = bodies},
     {"fingers", "N", "chains for each hand, 0 to 8 (default: as the mesh has)",
      FIELD(INTEGER, fingers), .commands = STAGES, FLAG_RECIPE, .most = MARROW_MAX_FINGERS},
     {"no-springs", NULL, "add no springs, and no chains for hair, skirts and capes",

@@ -351,6 +351,7 @@ static marrow_request default_request(const char *program)
         .faces_target_count = rig.faces_target_count,
         .max_influences = rig.max_influences,
         .fingers = rig.fingers,
+        .body = rig.body,
         .detail = rig.detail,
         .repetition_penalty = rig.repetition_penalty,
         .temperature = rig.temperature,
@@ -419,6 +420,7 @@ marrow_rig_options marrow_request_rig_options(const marrow_request *request)
     options.add_root = request->add_root;
     options.max_bones = request->max_bones;
     options.fingers = request->fingers;
+    options.body = request->body;
     options.springs = !request->no_springs;
     options.models = request->models.items;
     options.seed = (uint64_t)request->seed;

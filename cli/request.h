@@ -48,6 +48,7 @@ typedef struct marrow_request {
     int faces_target_count, max_influences, decimate, panel_size;
     bool add_root, upright;
     int fingers;
+    int body;
     bool no_springs;
     double height;
 

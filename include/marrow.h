@@ -155,6 +155,19 @@ typedef enum marrow_pick {
     MARROW_PICK_BEST_SCORE = 1 /* By the quality score of each, once it has weights. */
 } marrow_pick;
 
+typedef enum marrow_body_plan {
+    MARROW_BODY_UNKNOWN = -1, /* Marrow guesses. */
+    MARROW_BODY_BIPED = 0,    /* Two-legged dinosaurs too. */
+    MARROW_BODY_QUADRUPED = 1,
+    MARROW_BODY_BIRD = 2,
+    MARROW_BODY_INSECT = 3, /* Anything on six legs or more. */
+    MARROW_BODY_FISH = 4,
+    MARROW_BODY_SERPENT = 5,
+    MARROW_BODY_DRAGON = 6,
+    MARROW_BODY_MECH = 7, /* A machine. */
+    MARROW_BODY_OTHER = 8
+} marrow_body_plan;
+
 typedef struct marrow_rig_options {
     size_t size;
     marrow_engine skeleton_engine;
@@ -166,7 +179,7 @@ typedef struct marrow_rig_options {
     int add_root;           /* Nonzero: put a weightless root joint on the floor. */
     int max_bones;          /* The most joints in a new skeleton, any root included; 0 is no cap. */
     int fingers;            /* Chains for each hand, 0 to 8; or -1 for those that its mesh has. */
-    int springs;            /* Nonzero, the default: hair, skirts and capes get chains that swing. */
+    int springs; /* Nonzero, the default: hair, skirts and capes get chains that swing. */
 
     /* The rest steer the neural engine. */
 
@@ -182,7 +195,8 @@ typedef struct marrow_rig_options {
     float top_p;       /* Then among the fewest with this share of the odds, 0 to 1. */
     int candidates;    /* How many skeletons to draw, 1 to 64. */
     marrow_pick pick;  /* Which of them to keep. The first wins a tie. */
-    int reserved;      /* Zero. */
+
+    marrow_body_plan body; /* What kind of creature it is, for any engine. */
 } marrow_rig_options;
 
 MARROW_API void marrow_rig_options_init(marrow_rig_options *options, size_t size);

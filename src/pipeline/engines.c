@@ -11,9 +11,6 @@
 #include "skin/net.h"
 #include "skin/skin.h"
 
-/* Whether `auto` runs the built-in networks. It always runs a user's. */
-#define AUTO_IS_NEURAL false
-
 /* A skeleton's fit is the share of its bones that is inside, times the share of the surface that
  * they cover. `auto` drops a neural one below the first, for one that fits this much better. */
 #define POOR_FIT 0.5f
@@ -23,7 +20,7 @@ static bool is_neural(const marrow_rig_options *options, marrow_engine engine, c
 {
     if (engine != MARROW_ENGINE_AUTO)
         return engine == MARROW_ENGINE_NEURAL;
-    return (AUTO_IS_NEURAL || options->models) && marrow_model_exists(options->models, network);
+    return marrow_model_exists(options->models, network);
 }
 
 marrow_status marrow_engine_find_skin(const marrow_stage *stage, marrow_arena *arena,
@@ -43,6 +40,10 @@ static marrow_status finish(marrow_stage *stage, const marrow_shape *shape,
     const marrow_rig_options *options = &stage->options;
     int most =
         (options->max_bones ? options->max_bones : MARROW_MAX_JOINTS) - (options->add_root != 0);
+    if (options->body != MARROW_BODY_UNKNOWN) {
+        proposal->knows_plan = true;
+        proposal->plan = options->body;
+    }
     if (options->max_bones)
         marrow_proposal_cap(proposal, most);
     MARROW_TRY(marrow_proposal_finish(&stage->arena, shape, proposal, skeleton));
@@ -149,6 +150,8 @@ static marrow_status find_neural(marrow_stage *stage, const marrow_shape *shape,
     marrow_reading reading;
     MARROW_TRY(marrow_neural_read(stage->context, &stage->arena, options->models, shape, &reading,
                                   stage->error));
+    for (int plan = 0; options->body != MARROW_BODY_UNKNOWN && plan < MARROW_BODY_COUNT; plan++)
+        reading.plan_odds[plan] = plan == options->body ? 1.0f : 0.0f;
     int count = options->sample ? options->candidates : 1;
     float best = 0;
     for (int i = 0; i < count; i++) {

@@ -15,6 +15,7 @@ void marrow_rig_options_init(marrow_rig_options *options, size_t size)
     const marrow_rig_options defaults = {.faces_target_count = MARROW_DEFAULT_FACES,
                                          .max_influences = 4,
                                          .fingers = -1,
+                                         .body = MARROW_BODY_UNKNOWN,
                                          .springs = 1,
                                          .detail = 0.5f,
                                          .repetition_penalty = 1,
@@ -47,6 +48,7 @@ static marrow_status check_controls(const marrow_rig_options *options, marrow_er
         double value, least, most;
     } controls[] = {
         {"max_bones", options->max_bones, 0, MARROW_MAX_JOINTS},
+        {"body", options->body, MARROW_BODY_UNKNOWN, MARROW_BODY_OTHER},
         {"fingers", options->fingers, -1, MARROW_MAX_FINGERS},
         {"decoder", options->decoder, 0, MARROW_DECODER_TOKENS},
         {"detail", options->detail, 0, 1},

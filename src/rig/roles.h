@@ -3,22 +3,12 @@
 #ifndef MARROW_ANATOMY_ROLES_H
 #define MARROW_ANATOMY_ROLES_H
 
+#include "marrow.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum marrow_body_plan {
-    MARROW_BODY_UNKNOWN = -1,
-    MARROW_BODY_BIPED = 0, /* Two-legged dinosaurs too. */
-    MARROW_BODY_QUADRUPED = 1,
-    MARROW_BODY_BIRD = 2,
-    MARROW_BODY_INSECT = 3, /* Anything on six legs or more. */
-    MARROW_BODY_FISH = 4,
-    MARROW_BODY_SERPENT = 5,
-    MARROW_BODY_DRAGON = 6,
-    MARROW_BODY_MECH = 7,
-    MARROW_BODY_OTHER = 8,
-    MARROW_BODY_COUNT
-} marrow_body_plan;
+#define MARROW_BODY_COUNT (MARROW_BODY_OTHER + 1)
 
 typedef enum marrow_bone_type {
     MARROW_BONE_BODY = 0,

@@ -57,7 +57,7 @@ def test_rig_is_skeleton_skin_and_merge_in_turn(marrow, figure, rigged):
 def test_unirig_spellings_run_the_same_stages(marrow, figure, rigged):
     for line in (
         "--stage skeleton --input figure.glb --output bones.glb --faces_target_count 50000"
-        " --skeleton_task geometric --num_runs 1 --force_override true --add_root false",
+        " --skeleton_task neural --num_runs 1 --force_override true --add_root false",
         "--stage=skin --input=bones.glb --skin_out skin.glb --skin-task auto",
         "--stage merge --source skin.glb --target figure.glb --output_dir out",
     ):

@@ -10,8 +10,9 @@
 marrow_status marrow_asset_springs(marrow_arena *arena, const marrow_asset *asset,
                                    marrow_springs *springs, marrow_error *error);
 
-/* Adds to those that it has, in VRMC_springBone and in the extras of their nodes. A chain whose
- * last tail is at no node gets a bare one there, which is no joint. */
+/* Adds to those that it has, in the extras of their nodes and in VRMC_springBone; or for an asset
+ * of VRM 0.x, in its own form, with one setting for a chain and spheres for a capsule. A chain
+ * whose last tail is at no node gets a bare one there, which is no joint. */
 marrow_status marrow_asset_add_springs(marrow_asset *asset, const marrow_springs *springs,
                                        marrow_error *error);
 

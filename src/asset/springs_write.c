@@ -2,6 +2,7 @@
 #include "asset/springs.h"
 
 #define EXTENSION "VRMC_springBone"
+#define MOST_SPHERES 8
 
 typedef struct writing {
     marrow_arena *scratch;
@@ -145,19 +146,97 @@ static marrow_status write_spring(const writing *out, const marrow_spring *sprin
     return write_group(out, spring, json);
 }
 
+static marrow_status set_vector_0(json_object *object, const char *key, vec3 vector)
+{
+    json_object *json = marrow_json_ensure_object(object, key);
+    MARROW_TRY(marrow_json_set_number(json, "x", vector.x));
+    MARROW_TRY(marrow_json_set_number(json, "y", vector.y));
+    return marrow_json_set_number(json, "z", vector.z);
+}
+
+/* A group of spheres that overlap by half. */
+static marrow_status write_collider_0(const writing *out, const marrow_collider *collider,
+                                      int *number)
+{
+    *number = -1;
+    if (collider->joint < 0 || !(collider->radius > 0))
+        return MARROW_OK;
+    float span = vec3_distance(collider->head, collider->tail) / collider->radius;
+    int gaps = (int)ceilf(float_min(span, MOST_SPHERES - 1));
+    json_object *group = marrow_json_push_object(out->extension, "colliderGroups", number);
+    MARROW_TRY(marrow_json_set_int(group, "node", out->joints.nodes[collider->joint]));
+    for (int i = 0; i <= gaps; i++) {
+        vec3 centre = vec3_lerp(collider->head, collider->tail, (float)i / (float)int_max(gaps, 1));
+        centre = in_joint(out, collider->joint, centre);
+        centre.z = -centre.z; /* It is stored in Unity's axes. */
+        json_object *sphere = marrow_json_push_object(group, "colliders", NULL);
+        MARROW_TRY(set_vector_0(sphere, "offset", centre));
+        MARROW_TRY(marrow_json_set_number(sphere, "radius", collider->radius));
+    }
+    return MARROW_OK;
+}
+
+static marrow_status write_spring_0(const writing *out, const marrow_spring *spring)
+{
+    /* The least radius, so that still nothing overlaps at rest. */
+    marrow_spring_bone mean = {.radius = FLT_MAX};
+    for (int b = 0; b < spring->bone_count; b++) {
+        const marrow_spring_bone *bone = &spring->bones[b];
+        mean.stiffness += bone->stiffness / (float)spring->bone_count;
+        mean.gravity += bone->gravity / (float)spring->bone_count;
+        mean.drag += bone->drag / (float)spring->bone_count;
+        mean.radius = float_min(mean.radius, bone->radius);
+        MARROW_TRY(write_extras(out, bone));
+    }
+    int tip, centre = spring->centre < 0 ? -1 : out->joints.nodes[spring->centre];
+    MARROW_TRY(find_or_add_tip(out, &spring->bones[spring->bone_count - 1], &tip));
+    json_object *json = marrow_json_push_object(out->extension, "boneGroups", NULL);
+    MARROW_TRY(marrow_json_set_string(json, "comment", spring->name));
+    MARROW_TRY(marrow_json_set_number(json, "stiffiness", mean.stiffness));
+    MARROW_TRY(marrow_json_set_number(json, "gravityPower", mean.gravity));
+    MARROW_TRY(set_vector_0(json, "gravityDir", spring->bones[0].down));
+    MARROW_TRY(marrow_json_set_number(json, "dragForce", float_min(mean.drag, 1)));
+    MARROW_TRY(marrow_json_set_int(json, "center", centre));
+    MARROW_TRY(marrow_json_set_number(json, "hitRadius", mean.radius));
+    MARROW_TRY(marrow_json_push(json, "bones",
+                                json_object_new_int(out->joints.nodes[spring->bones[0].joint])));
+    MARROW_TRY(marrow_json_set(json, "colliderGroups", json_object_new_array()));
+    for (int i = 0; i < spring->collider_count; i++) {
+        int number = out->collider_numbers[spring->colliders[i]];
+        if (number >= 0)
+            MARROW_TRY(marrow_json_push(json, "colliderGroups", json_object_new_int(number)));
+    }
+    return MARROW_OK;
+}
+
+static marrow_status begin_extension(writing *out, json_object *version_0)
+{
+    if (version_0) {
+        out->extension = marrow_json_ensure_object(version_0, "secondaryAnimation");
+        return marrow_json_get(out->extension, "colliderGroups")
+                   ? MARROW_OK
+                   : marrow_json_set(out->extension, "colliderGroups", json_object_new_array());
+    }
+    out->extension = marrow_json_ensure_object(
+        marrow_json_ensure_object(out->asset->json, "extensions"), EXTENSION);
+    MARROW_TRY(marrow_json_set_string(out->extension, "specVersion", "1.0"));
+    return marrow_document_use_extension(out->asset, EXTENSION, false);
+}
+
 static marrow_status write_springs(writing *out, const marrow_springs *springs, marrow_error *error)
 {
     MARROW_TRY(marrow_scene_read(out->scratch, out->asset, &out->scene, error));
     MARROW_TRY(marrow_joints_find(out->scratch, out->asset, &out->scene, &out->joints, error));
-    out->extension = marrow_json_ensure_object(
-        marrow_json_ensure_object(out->asset->json, "extensions"), EXTENSION);
-    MARROW_TRY(marrow_json_set_string(out->extension, "specVersion", "1.0"));
-    MARROW_TRY(marrow_document_use_extension(out->asset, EXTENSION, false));
+    json_object *version_0 = marrow_asset_forward(out->asset) == MARROW_AXIS_NEGATIVE_Z
+                                 ? marrow_json_find(out->asset->json, "extensions/VRM")
+                                 : NULL;
+    MARROW_TRY(begin_extension(out, version_0));
     MARROW_ALLOCATE(out->scratch, out->collider_numbers, springs->collider_count);
     for (int c = 0; c < springs->collider_count; c++)
-        MARROW_TRY(write_collider(out, &springs->colliders[c], &out->collider_numbers[c]));
+        MARROW_TRY((version_0 ? write_collider_0 : write_collider)(out, &springs->colliders[c],
+                                                                   &out->collider_numbers[c]));
     for (int s = 0; s < springs->count; s++)
-        MARROW_TRY(write_spring(out, &springs->items[s]));
+        MARROW_TRY((version_0 ? write_spring_0 : write_spring)(out, &springs->items[s]));
     return MARROW_OK;
 }
 

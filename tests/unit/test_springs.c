@@ -153,6 +153,26 @@ static void version_0_swings_all_below_a_listed_bone(void **state)
     assert_near(read.colliders[0].head, VEC3(0, 0, -1), 0);
 }
 
+static void a_version_0_asset_gets_springs_in_its_own_form(void **state)
+{
+    asset_bench *bench = *state;
+    pendulum p;
+    marrow_springs read;
+    hang(bench, &p, 1, -1);
+    marrow_asset *asset = bench_sheet(
+        bench, 2, "'scenes':[{'nodes':[0]}],'nodes':[{'mesh':0}],'extensions':{'VRM':{}}");
+    assert_ok(bench, marrow_asset_set_skeleton(NULL, asset, &p.skeleton, &bench->error));
+    assert_ok(bench, marrow_asset_add_springs(asset, &p.springs, &bench->error));
+    assert_null(marrow_json_find(asset->json, "extensions/VRMC_springBone"));
+    assert_ok(bench, marrow_asset_springs(&bench->arena, asset, &read, &bench->error));
+    assert_int_equal(read.count, 1);
+    assert_near(read.items[0].bones[1].tail, p.bones[1].tail, 1e-6f);
+    assert_float_equal(read.items[0].bones[1].stiffness, 6, 0);
+    assert_int_equal(read.items[0].collider_count, 8);
+    assert_near(read.colliders[0].head, p.collider.head, 1e-6f);
+    assert_near(read.colliders[7].head, p.collider.tail, 1e-6f);
+}
+
 static void a_fox_has_springs_that_rest_and_a_fish_no_swinging_tail(void **state)
 {
     asset_bench *bench = *state;
@@ -195,6 +215,7 @@ int main(void)
         bench_test(a_collider_holds_a_tail_off),
         bench_test(springs_come_back_from_a_file_and_move_with_it),
         bench_test(version_0_swings_all_below_a_listed_bone),
+        bench_test(a_version_0_asset_gets_springs_in_its_own_form),
         bench_test(a_fox_has_springs_that_rest_and_a_fish_no_swinging_tail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,7 +41,11 @@ static void make_bar(bar *b, const float *heights, int count)
     static const char *const names[MOST_JOINTS] = {"a", "b", "c", "d", "e", "f", "g", "h"};
     *b = (bar){0};
     b->rig = (marrow_rig){{VERTICES, 0, b->positions, b->triangles},
-                          {count, b->parents, b->joints, b->rotations, b->names},
+                          {.joint_count = count,
+                           .parents = b->parents,
+                           .positions = b->joints,
+                           .rotations = b->rotations,
+                           .names = b->names},
                           {VERTICES, 1, b->owners, b->weights}};
     for (int j = 0; j < count; j++) {
         b->parents[j] = j - 1;

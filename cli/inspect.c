@@ -78,8 +78,10 @@ static void print_joints_under(marrow_session *session, const json_object *joint
         const char *branch = parent < 0 ? "" : next < count ? "|- " : "`- ";
         const char *trunk = parent < 0 ? "" : next < count ? "|  " : "   ";
         const char *label = marrow_string(arena, "%s%s%s", indent, branch, name_of(joint));
-        marrow_console_line(&session->console, "  %s %9.3f %9.3f %9.3f  moves %lld",
-                            marrow_padded(arena, label, NAME_WIDTH), marrow_result_number_at(at, 0),
+        marrow_console_line(&session->console, "  %s %-11s %-6s %-6s %9.3f %9.3f %9.3f  moves %lld",
+                            marrow_padded(arena, label, NAME_WIDTH),
+                            marrow_result_text(joint, "role"), marrow_result_text(joint, "side"),
+                            marrow_result_text(joint, "type"), marrow_result_number_at(at, 0),
                             marrow_result_number_at(at, 1), marrow_result_number_at(at, 2),
                             marrow_result_count(joint, "vertices"));
         print_joints_under(session, joints, (long long)j,
@@ -150,14 +152,23 @@ static void print_quality(marrow_session *session, const json_object *quality)
     print_sentences(&session->console, "note", marrow_result_get(quality, "notes"));
 }
 
+static void print_body(marrow_console *console, const json_object *anatomy)
+{
+    if (anatomy)
+        marrow_console_line(console, "Body: %s%s", marrow_result_text(anatomy, "body"),
+                            marrow_result_count(anatomy, "humanoid") ? ", humanoid" : "");
+}
+
 static void print_report(marrow_session *session, const json_object *report)
 {
     marrow_console *console = &session->console;
     const json_object *joints = marrow_result_get(report, "joints");
     print_contents(session, report);
     print_meshes(session, report);
-    marrow_console_line(console, "Joints: %zu%s", marrow_result_length(joints),
-                        marrow_result_length(joints) ? ", each with its place and vertices" : "");
+    print_body(console, marrow_result_get(report, "anatomy"));
+    marrow_console_line(
+        console, "Joints: %zu%s", marrow_result_length(joints),
+        marrow_result_length(joints) ? ", each with its role, side, type, place and vertices" : "");
     print_joints_under(session, joints, -1, "");
     print_springs(session, marrow_result_get(report, "springs"));
     print_animations(session, marrow_result_get(report, "animations"));

@@ -1,6 +1,7 @@
 #include "anatomy/label.h"
 
 #include "anatomy/figure.h"
+#include "anatomy/names.h"
 
 #include <string.h>
 
@@ -201,6 +202,51 @@ static void impose(marrow_figure *figure, const marrow_joint_label *known)
     }
 }
 
+static bool has_role(const marrow_figure *figure, marrow_role role)
+{
+    for (int j = 0; j < figure->count; j++) {
+        if (figure->labels[j].role == role)
+            return true;
+    }
+    return false;
+}
+
+static bool leads_to_body(const marrow_figure *figure, int joint)
+{
+    for (int j = joint + 1; j < figure->count; j++) {
+        if (family_of(figure->labels[j]) && marrow_figure_is_under(figure, j, joint))
+            return true;
+    }
+    return false;
+}
+
+/* What nothing else explains: a machine's part, the body's base, or a feeler of some kind. */
+static void label_the_rest(marrow_figure *figure)
+{
+    for (int j = 0; j < figure->count; j++) {
+        const marrow_figure_joint *joint = &figure->joints[j];
+        marrow_role above =
+            joint->parent < 0 ? MARROW_ROLE_ROOT : figure->labels[joint->parent].role;
+        marrow_role role = MARROW_ROLE_TENTACLE;
+        if (figure->labels[j].role)
+            continue;
+        if (above == MARROW_ROLE_ROOT && !joint->side && !has_role(figure, MARROW_ROLE_HIPS))
+            role = MARROW_ROLE_HIPS;
+        else if (leads_to_body(figure, j))
+            role = joint->parent < 0 && !has_role(figure, MARROW_ROLE_ROOT) ? MARROW_ROLE_ROOT
+                                                                            : MARROW_ROLE_HELPER;
+        else if (figure->plan == MARROW_BODY_MECH)
+            role = MARROW_ROLE_MACHINE;
+        else if (above == MARROW_ROLE_HEAD || above == MARROW_ROLE_HORN)
+            role = MARROW_ROLE_HORN;
+        else if (above != MARROW_ROLE_TENTACLE &&
+                 (!joint->child_count || joint->parent < 0 ||
+                  (figure->has_weights && joint->branch_mass < 1e-3f)))
+            role = MARROW_ROLE_HELPER;
+        figure->labels[j].role = (uint8_t)role;
+    }
+}
+
 static marrow_status complete(marrow_arena *scratch, const marrow_rig *rig, const bool *is_numbered,
                               marrow_figure *figure)
 {
@@ -211,6 +257,7 @@ static marrow_status complete(marrow_arena *scratch, const marrow_rig *rig, cons
     memset(figure->labels, 0, size);
     MARROW_TRY(label(scratch, rig, figure));
     impose(figure, known);
+    label_the_rest(figure);
     number_limbs(figure);
     number_chains(figure);
     for (int j = 0; is_numbered && j < figure->count; j++) {
@@ -233,13 +280,41 @@ marrow_status marrow_anatomy_complete(const marrow_rig *rig, const bool *is_numb
     return status;
 }
 
+/* Left and right as the joints lie: the names of many files have them the other way round. */
+static void correct_sides(const marrow_skeleton *upright, marrow_joint_label *labels)
+{
+    float sums[MARROW_SIDE_COUNT] = {0}, counts[MARROW_SIDE_COUNT] = {0};
+    for (int j = 0; j < upright->joint_count; j++) {
+        sums[labels[j].side] += upright->positions[j].x;
+        counts[labels[j].side]++;
+    }
+    bool is_swapped = sums[MARROW_SIDE_LEFT] * counts[MARROW_SIDE_RIGHT] <
+                      sums[MARROW_SIDE_RIGHT] * counts[MARROW_SIDE_LEFT];
+    for (int j = 0; is_swapped && j < upright->joint_count; j++)
+        labels[j].side = (uint8_t)marrow_side_mirror(labels[j].side);
+}
+
+/* Names that follow a standard, or are Marrow's own, say exactly what their joints are. */
+static void read_names(const marrow_skeleton *upright, marrow_skeleton *skeleton)
+{
+    if (marrow_humanoid_read_names(skeleton, skeleton->names, skeleton->labels))
+        skeleton->plan = MARROW_BODY_BIPED;
+    else
+        marrow_names_read(skeleton, skeleton->labels, &skeleton->plan);
+    for (int j = 0; j < skeleton->joint_count && skeleton->plan == MARROW_BODY_UNKNOWN; j++) {
+        if (skeleton->labels[j].role == MARROW_ROLE_MACHINE)
+            skeleton->plan = MARROW_BODY_MECH;
+    }
+    correct_sides(upright, skeleton->labels);
+}
+
 static marrow_status recognise(marrow_arena *scratch, marrow_rig *rig)
 {
     marrow_skeleton *skeleton = &rig->skeleton;
     bool *is_known, all_known = skeleton->is_labelled;
     MARROW_ALLOCATE(scratch, is_known, skeleton->joint_count);
     for (int j = 0; j < skeleton->joint_count; j++)
-        all_known &= is_known[j] = skeleton->labels[j].role != MARROW_ROLE_OTHER;
+        all_known &= skeleton->labels[j].role != MARROW_ROLE_OTHER;
     if (all_known)
         return MARROW_OK;
 
@@ -249,6 +324,10 @@ static marrow_status recognise(marrow_arena *scratch, marrow_rig *rig)
     MARROW_ALLOCATE(scratch, upright.mesh.positions, rig->mesh.vertex_count);
     for (int v = 0; v < rig->mesh.vertex_count; v++)
         upright.mesh.positions[v] = similarity_apply(turn, rig->mesh.positions[v]);
+    if (!skeleton->is_labelled)
+        read_names(&upright.skeleton, skeleton);
+    for (int j = 0; j < skeleton->joint_count; j++)
+        is_known[j] = skeleton->labels[j].role != MARROW_ROLE_OTHER;
     skeleton->is_labelled = true;
     return marrow_anatomy_complete(&upright, is_known, &skeleton->plan, skeleton->labels);
 }

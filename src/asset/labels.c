@@ -1,5 +1,9 @@
 #include "asset/labels.h"
 
+#include "rig/limbs.h"
+
+#include <string.h>
+
 #define EXTRAS_KEY "marrow"
 #define EXTRAS_PATH "extras/" EXTRAS_KEY
 
@@ -77,18 +81,43 @@ void marrow_label_read(const json_object *object, marrow_skeleton *skeleton, int
         .index = read_number(object, "index")};
 }
 
+/* The pole and the hinge are in the joint's own axes, so they stay true wherever it is moved. */
+static marrow_status write_chain(json_object *object, const marrow_skeleton *skeleton, int joint)
+{
+    marrow_ik_chain chain;
+    if (!marrow_ik_chain_find(skeleton, joint, &chain) || chain.count < 3)
+        return MARROW_OK;
+    quat to_joint = quat_inverse(skeleton->rotations[joint]);
+    json_object *ik = marrow_json_ensure_object(object, "ik");
+    for (int i = 0; i < chain.count; i++)
+        MARROW_TRY(
+            marrow_json_push(ik, "joints", marrow_json_new_text(skeleton->names[chain.joints[i]])));
+    MARROW_TRY(write_direction(ik, "pole", quat_rotate(to_joint, chain.pole)));
+    return write_direction(ik, "hinge", quat_rotate(to_joint, chain.hinge));
+}
+
 marrow_status marrow_node_write_label(json_object *node, const marrow_skeleton *skeleton, int joint)
 {
     if (!skeleton->is_labelled)
         return MARROW_OK;
-    json_object *extras = marrow_json_ensure_object(node, "extras");
-    marrow_json_remove(extras, EXTRAS_KEY);
-    json_object *object = marrow_json_ensure_object(extras, EXTRAS_KEY);
+    static const char *const stale[] = {"version", "body",  "up",    "forward",
+                                        "limb",    "digit", "index", "ik"};
+    json_object *object =
+        marrow_json_ensure_object(marrow_json_ensure_object(node, "extras"), EXTRAS_KEY);
+    for (size_t i = 0; i < sizeof stale / sizeof *stale; i++)
+        marrow_json_remove(object, stale[i]);
     if (joint == 0) {
         MARROW_TRY(marrow_json_set_int(object, "version", EXTRAS_VERSION));
         MARROW_TRY(marrow_body_write(object, skeleton));
     }
-    return marrow_label_write(object, skeleton, joint);
+    MARROW_TRY(marrow_label_write(object, skeleton, joint));
+    /* Whether a joint is a spring is not up to its role: whatever adds springs says so. */
+    bool is_ik = marrow_role_bone_type(skeleton->labels[joint].role) == MARROW_BONE_IK;
+    if (strcmp(marrow_json_string(object, "type", ""), marrow_bone_type_name(MARROW_BONE_SPRING)) !=
+        0)
+        MARROW_TRY(marrow_json_set_string(
+            object, "type", marrow_bone_type_name(is_ik ? MARROW_BONE_IK : MARROW_BONE_BODY)));
+    return write_chain(object, skeleton, joint);
 }
 
 void marrow_node_read_label(const json_object *node, marrow_skeleton *skeleton, int joint)

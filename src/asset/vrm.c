@@ -1,5 +1,7 @@
 #include "asset/vrm.h"
 
+#include "asset/joints.h"
+
 #include <string.h>
 
 static json_object *version_0(const marrow_asset *asset)
@@ -66,6 +68,29 @@ marrow_status marrow_vrm_check(const marrow_asset *asset, marrow_error *error)
                            "a VRM needs a humanoid map, and this one has no \"%s\"; keep the "
                            "VRM's own joint names, or write .glb instead",
                            missing);
+    return MARROW_OK;
+}
+
+marrow_status marrow_vrm_bone_names(marrow_arena *arena, const marrow_asset *asset,
+                                    const char ***names, marrow_error *error)
+{
+    marrow_scene scene;
+    marrow_joints joints;
+    MARROW_TRY(marrow_scene_read(arena, asset, &scene, error));
+    MARROW_TRY(marrow_joints_find(arena, asset, &scene, &joints, error));
+    MARROW_ALLOCATE(arena, *names, joints.count);
+    const json_object *bones = marrow_json_find(
+        version_1(asset) ? version_1(asset) : version_0(asset), "humanoid/humanBones");
+    for (int j = 0; j < joints.count; j++) {
+        for (marrow_member bone = {0}; marrow_json_next(bones, &bone);) {
+            if (marrow_json_index(bone.value, "node") == joints.nodes[j])
+                (*names)[j] = bone.key;
+        }
+        for (int i = 0; i < marrow_json_length(bones); i++) {
+            if (marrow_json_index(marrow_json_at(bones, i), "node") == joints.nodes[j])
+                (*names)[j] = marrow_json_string(marrow_json_at(bones, i), "bone", NULL);
+        }
+    }
     return MARROW_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "pipeline/engines.h"
 
+#include "anatomy/axes.h"
 #include "asset/asset.h"
 #include "core/bounds.h"
 #include "details/details.h"
@@ -48,7 +49,8 @@ static marrow_status finish(marrow_stage *stage, const marrow_shape *shape,
         marrow_proposal_cap(proposal, most);
     MARROW_TRY(marrow_proposal_finish(&stage->arena, shape, proposal, skeleton));
     marrow_detail_options details = {options->fingers, options->springs, most};
-    return marrow_details_add(&stage->arena, shape, details, skeleton);
+    MARROW_TRY(marrow_details_add(&stage->arena, shape, details, skeleton));
+    return marrow_skeleton_roll(&stage->arena, skeleton);
 }
 
 static marrow_status find_geometric(marrow_stage *stage, const marrow_shape *shape,

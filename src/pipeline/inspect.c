@@ -1,7 +1,8 @@
 /* The report of marrow_asset_inspect. */
-#include "asset/asset.h"
-#include "asset/json.h"
+#include "anatomy/humanoid.h"
+#include "asset/labels.h"
 #include "asset/springs.h"
+#include "pipeline/anatomy.h"
 #include "pipeline/frame.h"
 #include "quality/faults.h"
 #include "quality/score.h"
@@ -92,6 +93,33 @@ static marrow_status report_springs(inspection *in)
     return MARROW_OK;
 }
 
+static marrow_status report_anatomy(inspection *in, const marrow_skeleton *skeleton)
+{
+    marrow_springs springs;
+    bool *swings;
+    if (!skeleton->joint_count)
+        return set_null(in->report, "anatomy");
+    json_object *body = marrow_json_ensure_object(in->report, "anatomy");
+    MARROW_TRY(marrow_body_write(body, skeleton));
+    MARROW_TRY(marrow_json_set_flag(body, "humanoid", marrow_is_humanoid(skeleton)));
+    MARROW_TRY(marrow_asset_springs(&in->scratch, in->asset, &springs, in->error));
+    MARROW_ALLOCATE(&in->scratch, swings, skeleton->joint_count);
+    for (int s = 0; s < springs.count; s++) {
+        for (int b = 0; b < springs.items[s].bone_count; b++)
+            swings[springs.items[s].bones[b].joint] = true;
+    }
+    for (int j = 0; j < skeleton->joint_count; j++) {
+        json_object *joint = marrow_json_item(in->report, "joints", j);
+        bool is_ik = marrow_role_bone_type(skeleton->labels[j].role) == MARROW_BONE_IK;
+        marrow_bone_type type = swings[j] ? MARROW_BONE_SPRING
+                                : is_ik   ? MARROW_BONE_IK
+                                          : MARROW_BONE_BODY;
+        MARROW_TRY(marrow_label_write(joint, skeleton, j));
+        MARROW_TRY(marrow_json_set_string(joint, "type", marrow_bone_type_name(type)));
+    }
+    return MARROW_OK;
+}
+
 static marrow_status add_fault(inspection *in, const char *sentence)
 {
     return marrow_json_push(in->report, "faults", marrow_json_new_text(sentence));
@@ -171,10 +199,12 @@ static marrow_status inspect(inspection *in, char **json)
 {
     marrow_rig rig;
     MARROW_TRY(marrow_asset_describe(in->asset, in->report, in->error));
-    MARROW_TRY(marrow_asset_flatten(&in->scratch, in->asset, &rig, in->error));
+    MARROW_TRY(marrow_asset_anatomy(NULL, &in->scratch, in->asset, MARROW_AXIS_AUTO,
+                                    MARROW_AXIS_AUTO, &rig, in->error));
     MARROW_TRY(report_mesh(in->report, &rig.mesh));
     MARROW_TRY(report_joints(in, &rig));
     MARROW_TRY(report_springs(in));
+    MARROW_TRY(report_anatomy(in, &rig.skeleton));
     MARROW_TRY(marrow_json_set(in->report, "faults", json_object_new_array()));
     if (!rig.mesh.vertex_count)
         MARROW_TRY(add_fault(in, "There is no geometry."));

@@ -1,8 +1,8 @@
 #include "skeleton/proposal.h"
 
+#include "anatomy/axes.h"
 #include "anatomy/label.h"
-
-#include <string.h>
+#include "anatomy/names.h"
 
 #define SHORTEST_BONE 0.008f
 
@@ -63,31 +63,6 @@ static marrow_status add_right_side(marrow_arena *arena, marrow_proposal *propos
     return MARROW_OK;
 }
 
-/* +Y along the bone and +Z forward, or up for a bone that lies along Z. */
-static quat orient(const marrow_proposed_joint *joint)
-{
-    vec3 y = vec3_normalize(vec3_sub(joint->aim, joint->position));
-    if (vec3_length(y) == 0)
-        return QUAT_IDENTITY;
-    vec3 hint = fabsf(y.z) < 0.75f ? VEC3(0, 0, 1) : VEC3(0, 1, 0);
-    vec3 x = vec3_normalize(vec3_cross(y, hint));
-    return quat_from_axes(x, y, vec3_cross(x, y));
-}
-
-static marrow_status name_joint(marrow_arena *arena, const marrow_proposed_joint *joint,
-                                marrow_skeleton *skeleton, int number)
-{
-    const char *suffix = joint->side > 0 ? "_l" : joint->side < 0 ? "_r" : "";
-    MARROW_FORMAT(arena, skeleton->names[number], "%s%s", joint->name, suffix);
-    for (int earlier = 0, copy = 1; earlier < number; earlier++) {
-        if (strcmp(skeleton->names[earlier], skeleton->names[number]) == 0) {
-            MARROW_FORMAT(arena, skeleton->names[number], "%s_%d%s", joint->name, ++copy, suffix);
-            earlier = -1;
-        }
-    }
-    return MARROW_OK;
-}
-
 static marrow_status label(marrow_arena *arena, const marrow_shape *shape,
                            const marrow_proposal *proposal, marrow_skeleton *skeleton)
 {
@@ -114,13 +89,24 @@ marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *sh
     if (proposal->mirrored)
         MARROW_TRY(add_right_side(arena, proposal));
 
+    vec3 *ends;
+    bool *keeps_name;
+    MARROW_ALLOCATE(arena, ends, proposal->joint_count);
+    MARROW_ALLOCATE(arena, keeps_name, proposal->joint_count);
     MARROW_TRY(marrow_skeleton_allocate(arena, proposal->joint_count, skeleton));
     for (int j = 0; j < proposal->joint_count; j++) {
         const marrow_proposed_joint *joint = &proposal->joints[j];
         skeleton->parents[j] = joint->parent;
         skeleton->positions[j] = joint->position;
-        skeleton->rotations[j] = orient(joint);
-        MARROW_TRY(name_joint(arena, joint, skeleton, j));
+        ends[j] = joint->aim;
+        keeps_name[j] = joint->keeps_name;
+        MARROW_FORMAT(arena, skeleton->names[j], "%s%s", joint->name ? joint->name : "",
+                      joint->side > 0   ? "_l"
+                      : joint->side < 0 ? "_r"
+                                        : "");
     }
-    return label(arena, shape, proposal, skeleton);
+    MARROW_TRY(label(arena, shape, proposal, skeleton));
+    marrow_bone_ends_follow(skeleton, ends);
+    marrow_skeleton_orient(skeleton, ends, skeleton->rotations);
+    return marrow_skeleton_name(arena, skeleton, keeps_name);
 }

@@ -9,12 +9,13 @@ typedef struct marrow_proposed_joint {
     int parent; /* An earlier joint, or -1 at the one root. */
     vec3 position;
     vec3 aim;         /* Where its bone points. */
-    const char *name; /* Without a side. */
+    const char *name; /* Without a side, or NULL. A hint to its role, unless it `keeps_name`. */
     int side;         /* 1 on the left (+X), -1 on the right, 0 in the middle. */
     marrow_role role; /* MARROW_ROLE_OTHER where the engine does not know. */
     /* As in marrow_joint_label. The finish works them out unless the joint `is_numbered`. */
     uint8_t limb, digit, index;
     bool is_numbered;
+    bool keeps_name;
     bool is_required; /* The finish never drops it. */
     bool is_pinned;   /* Nor pulls it inside. */
 } marrow_proposed_joint;

@@ -316,6 +316,5 @@ marrow_status marrow_propose_template(const marrow_decoding *decoding, marrow_pr
     if (!reading->symmetric)
         MARROW_TRY(add_side(&b, -1));
     MARROW_TRY(marrow_builder_add_missed_limbs(&b));
-    MARROW_TRY(marrow_builder_add_missed_joints(&b));
-    return marrow_builder_name(&b);
+    return marrow_builder_add_missed_joints(&b);
 }

@@ -56,7 +56,7 @@ static inline void marrow_strand_append(marrow_strand *strand, marrow_role role,
     strand->positions[strand->count++] = position;
 }
 
-/* Adds the joints, still without names. `parent` is -1 for the first strand. */
+/* Adds the joints. `parent` is -1 for the first strand. */
 marrow_status marrow_builder_add(marrow_builder *b, int parent, const marrow_strand *strand);
 
 /* Whether to have an optional part, given the logit of an artist's having it. */
@@ -74,8 +74,5 @@ marrow_status marrow_builder_add_missed_limbs(marrow_builder *b);
 
 /* Candidate joints that are far from all others. */
 marrow_status marrow_builder_add_missed_joints(marrow_builder *b);
-
-/* Numbers the limbs of each kind from the front, and names every joint. */
-marrow_status marrow_builder_name(marrow_builder *b);
 
 #endif

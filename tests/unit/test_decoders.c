@@ -174,7 +174,6 @@ static int assert_valid_tree(const marrow_proposal *proposal)
         const marrow_proposed_joint *joint = &proposal->joints[j];
         assert_true(j == 0 || (joint->parent >= 0 && joint->parent < j));
         assert_true(vec3_is_finite(joint->position) && vec3_is_finite(joint->aim));
-        assert_true(joint->name && *joint->name);
         count += proposal->mirrored && joint->side ? 2 : 1;
         if (proposal->mirrored && joint->side)
             assert_true(j > 0 && joint->side == 1 && joint->position.x > 0);

@@ -100,7 +100,8 @@ marrow_status marrow_proposal_finish(marrow_arena *arena, const marrow_shape *sh
         skeleton->positions[j] = joint->position;
         ends[j] = joint->aim;
         keeps_name[j] = joint->keeps_name;
-        MARROW_FORMAT(arena, skeleton->names[j], "%s%s", joint->name ? joint->name : marrow_role_name(joint->role),
+        MARROW_FORMAT(arena, skeleton->names[j], "%s%s",
+                      joint->name ? joint->name : marrow_role_name(joint->role),
                       joint->side > 0   ? "_l"
                       : joint->side < 0 ? "_r"
                                         : "");

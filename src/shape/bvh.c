@@ -5,6 +5,7 @@
 #define LEAF_TRIANGLES 4
 /* Below this depth nodes are halved by count, which bounds the depth whatever the mesh. */
 #define SPATIAL_DEPTH 32
+#define SLIVER 1e-6f /* A squared sine. Below it, a normal is mostly rounding error. */
 #define STACK_SIZE (SPATIAL_DEPTH + 32)
 
 typedef struct marrow_bvh_node {
@@ -103,29 +104,38 @@ static bool passes(const marrow_bvh *bvh, int triangle, marrow_part_filter filte
     return filter.kind == MARROW_THIS_PART ? part == filter.part : part < filter.part;
 }
 
-static vec3 closest_blend(vec3 a, vec3 b, vec3 c, vec3 point)
+/* Returns false at once if the triangle's plane is no nearer than the root of `least`. */
+static bool find_closest_blend(vec3 a, vec3 b, vec3 c, vec3 point, float least, vec3 *blend)
 {
     vec3 ab = vec3_sub(b, a), ac = vec3_sub(c, a), ap = vec3_sub(point, a);
     vec3 normal = vec3_cross(ab, ac);
-    float square = vec3_dot(normal, normal);
+    float square = vec3_dot(normal, normal), height = vec3_dot(ap, normal);
+    bool has_plane = square > SLIVER * vec3_dot(ab, ab) * vec3_dot(ac, ac);
+    if (has_plane && height * height > least * square)
+        return false;
     float at_b = vec3_dot(vec3_cross(ap, ac), normal), at_c = vec3_dot(vec3_cross(ab, ap), normal);
-    if (square > 0 && at_b >= 0 && at_c >= 0 && at_b + at_c <= square)
-        return VEC3(float_max(1 - (at_b + at_c) / square, 0), at_b / square, at_c / square);
+    const bool beyond[3] = {at_c<0, at_b + at_c> square, at_b < 0};
+    if (square > 0 && !beyond[0] && !beyond[1] && !beyond[2]) {
+        *blend = VEC3(float_max(1 - (at_b + at_c) / square, 0), at_b / square, at_c / square);
+        return true;
+    }
 
     const vec3 corners[4] = {a, b, c, a};
-    vec3 blend = VEC3(1, 0, 0);
-    float least = FLT_MAX;
+    bool found = false;
     for (int k = 0; k < 3; k++) {
+        if (has_plane && !beyond[k])
+            continue;
         float t = segment_fraction(corners[k], corners[k + 1], point);
         float apart = vec3_distance_squared(vec3_lerp(corners[k], corners[k + 1], t), point);
         if (apart < least) {
             least = apart;
-            blend = VEC3(0, 0, 0);
-            blend.v[k] = 1 - t;
-            blend.v[(k + 1) % 3] = t;
+            found = true;
+            *blend = VEC3(0, 0, 0);
+            blend->v[k] = 1 - t;
+            blend->v[(k + 1) % 3] = t;
         }
     }
-    return blend;
+    return found;
 }
 
 static float box_distance_squared(box3 box, vec3 point)
@@ -139,25 +149,34 @@ marrow_surface_point marrow_bvh_closest(const marrow_bvh *bvh, vec3 point, float
     const marrow_mesh *mesh = &bvh->mesh;
     marrow_surface_point best = {.triangle = -1};
     float least = limit * limit;
-    int stack[STACK_SIZE] = {0}, top = 1;
-    while (top > 0) {
-        const bvh_node *node = &bvh->nodes[stack[--top]];
-        if (box_distance_squared(node->bounds, point) >= least)
+    struct {
+        int node;
+        float square; /* Of the distance to its box. */
+    } stack[STACK_SIZE];
+    stack[0].node = 0;
+    stack[0].square = 0;
+    for (int top = 1; top > 0;) {
+        if (stack[--top].square >= least)
             continue;
+        const bvh_node *node = &bvh->nodes[stack[top].node];
         if (!node->count) {
             const bvh_node *children = &bvh->nodes[node->first];
-            int nearer = box_distance_squared(children[1].bounds, point) <
-                         box_distance_squared(children[0].bounds, point);
-            stack[top++] = node->first + 1 - nearer;
-            stack[top++] = node->first + nearer;
+            const float squares[2] = {box_distance_squared(children[0].bounds, point),
+                                      box_distance_squared(children[1].bounds, point)};
+            int farther = squares[1] >= squares[0];
+            for (int i = 0; i < 2; i++) {
+                stack[top].node = node->first + (farther ^ i);
+                stack[top].square = squares[farther ^ i];
+                top += squares[farther ^ i] < least;
+            }
         }
         for (int i = 0; i < node->count; i++) {
             int t = bvh->order[node->first + i];
-            if (!passes(bvh, t, filter))
+            vec3 blend;
+            if (!passes(bvh, t, filter) ||
+                !find_closest_blend(marrow_mesh_corner(mesh, t, 0), marrow_mesh_corner(mesh, t, 1),
+                                    marrow_mesh_corner(mesh, t, 2), point, least, &blend))
                 continue;
-            vec3 blend =
-                closest_blend(marrow_mesh_corner(mesh, t, 0), marrow_mesh_corner(mesh, t, 1),
-                              marrow_mesh_corner(mesh, t, 2), point);
             vec3 position = marrow_mesh_blend(mesh, t, blend);
             float apart = vec3_distance_squared(position, point);
             if (apart < least) {

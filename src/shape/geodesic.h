@@ -1,4 +1,4 @@
-/* Shortest paths through a volume (Dijkstra). One search is for one thread, and can be reused. */
+/* Shortest paths through a volume. One search is for one thread, and can be reused. */
 #ifndef MARROW_SHAPE_GEODESIC_H
 #define MARROW_SHAPE_GEODESIC_H
 
@@ -8,11 +8,11 @@ typedef struct marrow_search {
     const marrow_volume *volume;
     float *distances; /* Per node; FLT_MAX where it was not reached. */
     int *previous;    /* Per reached node: the next on the way back, or -1 at a seed. */
-    int *reached;     /* Nodes, from the nearest. */
+    int *reached;     /* Nodes, each after its `previous`. */
     int reached_count;
-    struct marrow_search_entry *heap;
-    int *heap_places;
-    int heap_count;
+    int *frontier; /* Found, but not yet by their shortest paths. */
+    int frontier_count;
+    uint8_t *arrivals; /* Per node: the number of the step that led to it. */
 } marrow_search;
 
 marrow_status marrow_search_create(marrow_arena *arena, const marrow_volume *volume,
@@ -26,5 +26,8 @@ void marrow_search_seed(marrow_search *search, int node, float distance);
 /* `slowness` multiplies the length of a step at each node, and no path reaches a node at more than
  * its `limits`. Either may be NULL. */
 void marrow_search_run(marrow_search *search, const float *slowness, const float *limits);
+
+/* Orders `reached` from the nearest, to a small part of a cell. */
+marrow_status marrow_search_sort(marrow_arena *scratch, marrow_search *search);
 
 #endif

@@ -64,40 +64,55 @@ static bool stays_inside(const marrow_voxels *voxels, int cell, int axis, int si
            !(voxels->gaps[int_min(cell, next)] >> axis & 1);
 }
 
-/* A diagonal counts if steps along the axes, in some order, make it without leaving the inside. */
-static bool reaches(const marrow_voxels *voxels, int cell, int offset[3])
+/* Adds what one more step along an axis reaches. `from` holds each node's links so far. A diagonal
+ * counts if steps along the axes, in some order, make it without leaving the inside. */
+static void extend_links(const marrow_volume *volume, const uint32_t *faces, const uint32_t *from,
+                         uint32_t *to)
 {
-    if (!offset[0] && !offset[1] && !offset[2])
-        return true;
-    for (int axis = 0; axis < 3; axis++) {
-        int sign = offset[axis];
-        if (!sign || !stays_inside(voxels, cell, axis, sign))
-            continue;
-        offset[axis] = 0;
-        bool reached = reaches(voxels, cell + sign * voxels->grid.strides[axis], offset);
-        offset[axis] = sign;
-        if (reached)
-            return true;
+    static const uint32_t LEVEL[3] = {0x2492492, 0x0E07038, 0x003FE00}; /* With no step along it. */
+    for (int node = 0; node < volume->node_count; node++) {
+        to[node] = faces[node];
+        for (int axis = 0, stride = 1; axis < 3; axis++, stride *= 3) {
+            for (int k = SELF - stride; k <= SELF + stride; k += 2 * stride) {
+                if (faces[node] >> k & 1)
+                    to[node] |=
+                        (uint32_t)((uint64_t)(from[marrow_volume_neighbour(volume, node, k)] &
+                                              LEVEL[axis])
+                                       << k >>
+                                   SELF);
+            }
+        }
     }
-    return false;
 }
 
-static void link_nodes(const marrow_voxels *voxels, marrow_volume *volume)
+static marrow_status link_nodes(marrow_arena *scratch, const marrow_voxels *voxels,
+                                marrow_volume *volume)
 {
+    uint32_t *faces, *edges;
+    MARROW_ALLOCATE(scratch, faces, volume->node_count);
+    MARROW_ALLOCATE(scratch, edges, volume->node_count);
     for (int node = 0; node < volume->node_count; node++) {
         int cell = volume->cells[node];
-        for (int k = 0; k < SELF; k++) {
+        for (int axis = 0, stride = 1; axis < 3 && voxels->kinds[cell] == MARROW_CELL_INSIDE;
+             axis++, stride *= 3) {
+            for (int sign = -1; sign <= 1; sign += 2)
+                faces[node] |= (uint32_t)stays_inside(voxels, cell, axis, sign)
+                               << (SELF + sign * stride);
+        }
+    }
+    extend_links(volume, faces, faces, edges);
+    extend_links(volume, faces, edges, volume->links);
+    for (int node = 0; node < volume->node_count; node++) {
+        for (int k = 0;
+             k < MARROW_NEIGHBOURS && voxels->kinds[volume->cells[node]] == MARROW_CELL_THIN; k++) {
             int other = marrow_volume_neighbour(volume, node, k);
-            if (other < 0)
-                continue;
-            bool thin = voxels->kinds[cell] == MARROW_CELL_THIN ||
-                        voxels->kinds[volume->cells[other]] == MARROW_CELL_THIN;
-            if (thin || reaches(voxels, cell, (int[3]){k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1})) {
+            if (other >= 0 && k != SELF) {
                 volume->links[node] |= 1U << k;
                 volume->links[other] |= 1U << (2 * SELF - k);
             }
         }
     }
+    return MARROW_OK;
 }
 
 /* The nearest place where an edge of the node leaves the inside. Returns false if none does. */
@@ -167,7 +182,7 @@ static marrow_status build(marrow_arena *arena, marrow_arena *scratch, const mar
     MARROW_TRY(choose_spacing(scratch, closed, node_budget, &spacing));
     MARROW_TRY(marrow_voxelize(scratch, closed, spacing, &voxels));
     MARROW_TRY(number_nodes(arena, &voxels, volume));
-    link_nodes(&voxels, volume);
+    MARROW_TRY(link_nodes(scratch, &voxels, volume));
     MARROW_TRY(measure_depths(scratch, &voxels, volume));
     MARROW_TRY(marrow_bridge_pieces(arena, scratch, volume));
     for (int node = 0; node < volume->node_count; node++)

@@ -80,10 +80,11 @@ static marrow_status add_node(sweep *s, int item, int node)
     return MARROW_OK;
 }
 
-marrow_status marrow_forks_find(marrow_arena *arena, const marrow_search *search,
-                                float least_length, marrow_forks *forks)
+marrow_status marrow_forks_find(marrow_arena *arena, marrow_search *search, float least_length,
+                                marrow_forks *forks)
 {
     *forks = (marrow_forks){0};
+    MARROW_TRY(marrow_search_sort(arena, search));
     int count = search->reached_count;
     sweep s = {.arena = arena, .search = search, .forks = forks, .least_length = least_length};
     MARROW_ALLOCATE(arena, s.items, search->volume->node_count);

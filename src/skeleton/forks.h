@@ -19,7 +19,7 @@ typedef struct marrow_forks {
 } marrow_forks;
 
 /* A branch that stands out by less than `least_length` is taken for a bump, and makes no fork. */
-marrow_status marrow_forks_find(marrow_arena *arena, const marrow_search *search,
-                                float least_length, marrow_forks *forks);
+marrow_status marrow_forks_find(marrow_arena *arena, marrow_search *search, float least_length,
+                                marrow_forks *forks);
 
 #endif

@@ -72,28 +72,29 @@ static marrow_status join_points(marrow_arena *scratch, const marrow_volume *vol
     return MARROW_OK;
 }
 
-static bool shorten_lanes(float *restrict own, const float *restrict other, float length, int lanes)
+/* Bellman-Ford on all lanes at once. `distances` is (points, lanes), and starts as the seeds. A
+ * point listens only to neighbours that have changed since its last turn. */
+static inline void spread(const graph *g, float *distances, int lanes)
 {
-    int changed = 0;
-    for (int lane = 0; lane < lanes; lane++) {
-        float through = other[lane] + length;
-        changed |= through < own[lane];
-        own[lane] = through < own[lane] ? through : own[lane];
-    }
-    return changed;
-}
-
-/* Bellman-Ford on all lanes at once. `distances` is (points, lanes), and starts as the seeds. */
-static void spread(const graph *g, float *distances, int lanes)
-{
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (int p = 0; p < MARROW_POINTS; p++) {
-            for (int e = g->starts[p]; e < g->starts[p + 1]; e++)
-                changed |= shorten_lanes(distances + (ptrdiff_t)p * lanes,
-                                         distances + (ptrdiff_t)g->others[e] * lanes, g->lengths[e],
-                                         lanes);
+    int changed_at[MARROW_POINTS] = {0};
+    for (int turn = 0, last_change = 0; turn <= last_change + MARROW_POINTS; turn++) {
+        int p = turn % MARROW_POINTS, changed = 0;
+        float best[LANES], *own = distances + (ptrdiff_t)p * lanes;
+        for (int lane = 0; lane < lanes; lane++)
+            best[lane] = own[lane];
+        for (int e = g->starts[p]; e < g->starts[p + 1]; e++) {
+            const float *other = distances + (ptrdiff_t)g->others[e] * lanes;
+            if (changed_at[g->others[e]] < turn - MARROW_POINTS)
+                continue;
+            for (int lane = 0; lane < lanes; lane++)
+                best[lane] = float_min(other[lane] + g->lengths[e], best[lane]);
         }
+        for (int lane = 0; lane < lanes; lane++) {
+            changed |= best[lane] < own[lane];
+            own[lane] = best[lane];
+        }
+        if (changed)
+            changed_at[p] = last_change = turn;
     }
 }
 

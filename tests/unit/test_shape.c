@@ -26,6 +26,54 @@ static float distance_through(marrow_arena *arena, const marrow_shape *shape, ve
            shape->from_world.scale;
 }
 
+/* No link offers a shorter way, and each node is one step from the one before it. */
+static void assert_shortest(const marrow_search *search, const float *slowness)
+{
+    const marrow_volume *volume = search->volume;
+    assert_int_equal(search->reached_count, volume->node_count);
+    for (int node = 0; node < volume->node_count; node++) {
+        bool is_explained = search->previous[node] < 0;
+        for (uint32_t links = volume->links[node]; links;) {
+            int k = marrow_volume_take_link(&links);
+            int other = marrow_volume_neighbour(volume, node, k);
+            float factor = slowness ? (slowness[node] + slowness[other]) / 2 : 1;
+            float slack = search->distances[other] + factor * volume->step_lengths[k] -
+                          search->distances[node];
+            assert_true(slack > -1e-5f);
+            is_explained |= other == search->previous[node] && slack < 1e-5f;
+        }
+        assert_true(is_explained);
+    }
+}
+
+static void searches_find_the_shortest_paths(void **state)
+{
+    marrow_mesh mesh = {0};
+    shapes_add_box(*state, &mesh, VEC3(0, 0, 0), VEC3(0.3f, 8, 0.3f), 1);
+    shapes_add_box(*state, &mesh, VEC3(0, 7, 0), VEC3(4, 7.3f, 0.4f), 1);
+    shapes_add_box(*state, &mesh, VEC3(3, 2, 0.5f), VEC3(3.3f, 7, 0.8f), 1);
+    marrow_shape shape = shapes_prepare(*state, &mesh, 1000);
+    int count = shape.volume.node_count;
+    marrow_random random = {3};
+    float *slowness = test_calloc((size_t)count, sizeof *slowness);
+    for (int node = 0; node < count; node++)
+        slowness[node] = marrow_random_range(&random, 0.2f, 5);
+    marrow_search search;
+    assert_int_equal(marrow_search_create(*state, &shape.volume, &search), MARROW_OK);
+    for (int run = 0; run < 2; run++) {
+        marrow_search_clear(&search);
+        for (int seed = 0; seed < 3; seed++)
+            marrow_search_seed(&search, marrow_random_index(&random, count), 0.1f * (float)seed);
+        marrow_search_run(&search, run ? slowness : NULL, NULL);
+        assert_shortest(&search, run ? slowness : NULL);
+        assert_int_equal(marrow_search_sort(*state, &search), MARROW_OK);
+        for (int i = 1; i < count; i++)
+            assert_true(search.distances[search.reached[i]] >
+                        search.distances[search.reached[i - 1]] - 1e-3f);
+    }
+    test_free(slowness);
+}
+
 static void seams_are_welded_and_parts_ranked(void **state)
 {
     marrow_mesh mesh = {0};
@@ -181,6 +229,7 @@ int main(void)
         arena_test(holes_flips_and_inner_surfaces_leave_the_inside_whole),
         arena_test(limbs_a_hair_apart_stay_apart),
         arena_test(floating_parts_and_thin_sheets_are_reached),
+        arena_test(searches_find_the_shortest_paths),
         arena_test(a_held_prop_does_not_move_the_mirror_plane),
         arena_test(a_turned_animal_is_faced_forward),
         arena_test(a_cloud_gets_an_inside),

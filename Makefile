@@ -37,7 +37,8 @@ demo: all
 	@mkdir -p build/demo
 	build/release/marrow rig examples/fox.glb -o build/demo/fox.glb
 	build/release/marrow preview build/demo/fox.glb -o build/demo/fox.png
-	build/release/marrow preview build/demo/fox.glb -o build/demo/fox.gif
+	build/release/marrow animate build/demo/fox.glb --generate walk -o build/demo/fox_walking.glb
+	build/release/marrow preview build/demo/fox_walking.glb -o build/demo/fox.gif
 	@echo "Open build/demo/fox.gif. For a model of your own: build/release/marrow rig MODEL"
 
 install: all

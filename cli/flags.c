@@ -10,12 +10,13 @@ enum {
     RIG = 1 << COMMAND_RIG,
     SKIN = 1 << COMMAND_SKIN,
     MERGE = 1 << COMMAND_MERGE,
+    ANIMATE = 1 << COMMAND_ANIMATE,
     PREVIEW = 1 << COMMAND_PREVIEW,
     DOCTOR = 1 << COMMAND_DOCTOR,
     DATASET = 1 << COMMAND_DATASET,
     EVAL = 1 << COMMAND_EVAL,
     STAGES = RIG | 1 << COMMAND_SKELETON | SKIN | MERGE,
-    WRITERS = STAGES | PREVIEW,
+    WRITERS = STAGES | ANIMATE | PREVIEW,
     READERS = WRITERS | 1 << COMMAND_INSPECT,
     ALL = READERS | DATASET | EVAL | DOCTOR | 1 << COMMAND_NONE
 };
@@ -63,6 +64,14 @@ static const marrow_choice stages[] = {
     {"skin", COMMAND_SKIN},
     {"merge", COMMAND_MERGE},
     {"all", COMMAND_RIG},
+    {0},
+};
+
+static const marrow_choice root_motions[] = {
+    {"auto", MARROW_ROOT_MOTION_AUTO},
+    {"hips", MARROW_ROOT_MOTION_HIPS},
+    {"root", MARROW_ROOT_MOTION_ROOT},
+    {"none", MARROW_ROOT_MOTION_NONE},
     {0},
 };
 
@@ -150,6 +159,19 @@ static const marrow_flag flags[] = {
      .most = MARROW_MAX_TRIANGLES},
     {"add-root", NULL, "put a weightless root joint on the floor", FIELD(SWITCH, add_root),
      .commands = STAGES, FLAG_RECIPE},
+    {"generate", "MOTION", "idle, walk, run, fly or swim; repeatable", FIELD(LIST, motions),
+     .commands = ANIMATE, FLAG_COMMON | FLAG_RECIPE},
+    {"clip", "PATH", "a glTF, FBX or BVH file, or a folder of them; repeatable", FIELD(LIST, clips),
+     .commands = ANIMATE, FLAG_COMMON | FLAG_RECIPE},
+    {"take", "NAME", "which clip of a file, by name or number; * and ? match", FIELD(LIST, takes),
+     .commands = ANIMATE | PREVIEW, FLAG_COMMON | FLAG_RECIPE},
+    {"root-motion", "WHERE", "what travels: hips, root or none (default: as the clip)",
+     FIELD(CHOICE, root_motion), .commands = ANIMATE, FLAG_COMMON | FLAG_RECIPE,
+     .choices = root_motions},
+    {"bake-springs", NULL, "simulate hair, tails and cloth, and give them keys",
+     FIELD(SWITCH, bake_springs), .commands = ANIMATE, FLAG_COMMON | FLAG_RECIPE},
+    {"frames", "N", "draw N frames of a clip on a .png", FIELD(INTEGER, frames),
+     .commands = PREVIEW, FLAG_COMMON | FLAG_RECIPE, .least = 1, .most = 64},
     {"panel-size", "PIXELS", "the side of each view, 64 to 2048", FIELD(INTEGER, panel_size),
      .commands = PREVIEW, FLAG_COMMON | FLAG_RECIPE, .least = 64, .most = 2048},
     {"stage", "NAME", "skeleton, skin, merge or all: act as that command", FIELD(CHOICE, stage),

@@ -26,12 +26,19 @@ static const page pages[] = {
         {"merge", "carry a rig onto another model of the same shape",
          "--source RIGGED --target MODEL [-o OUTPUT]",
          "  marrow merge --source skin.glb --target fox.glb -o rigged.glb\n\n" WRITES_MODELS},
+    [COMMAND_ANIMATE] = {"animate", "give a rigged model a generated loop, or clips from files",
+                         "RIGGED --generate MOTION | --clip PATH [-o OUTPUT]",
+                         "  marrow animate rigged.glb --generate walk -o walking.glb\n"
+                         "  marrow animate rigged.glb --clip dance.bvh -o dancing.fbx\n"
+                         "  marrow animate rigged.glb --clip mixamo/ --root-motion none\n\n"
+                         "Each clip is added under its name. A folder as input is a batch."},
     [COMMAND_INSPECT] = {"inspect", "describe a model, and check and score its rig", "MODEL",
                          "  marrow inspect rigged.glb\n\n"
                          "Exits with 1 unless the model has a working skin. A folder is a batch."},
     [COMMAND_PREVIEW] = {"preview", "draw a rig as a .png, or moving as a .gif",
                          "MODEL [-o PICTURE]",
                          "  marrow preview rigged.glb -o look.gif\n"
+                         "  marrow preview walking.glb -o strip.png --take walk --frames 8\n"
                          "  marrow preview rigged/ -o pictures/      a picture of each\n"
                          "  marrow preview rigged/ -o sheet.png      all on one sheet"},
     [COMMAND_EVAL] = {"eval", "measure how close rigs are to artists' rigs",

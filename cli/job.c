@@ -1,4 +1,5 @@
 /* One model: read it, run the stages, write drafts, read those back, and move them into place. */
+#include "animate.h"
 #include "plan.h"
 
 #include "core/text.h"
@@ -77,6 +78,8 @@ static marrow_status run_stages(job *work)
         return marrow_asset_predict_skeleton(context, work->asset, &options, error);
     if (request->command == COMMAND_SKIN)
         return marrow_asset_predict_skin(context, work->asset, work->donor, &options, error);
+    if (request->command == COMMAND_ANIMATE)
+        return marrow_animate(work->session, work->asset, &work->plan.inputs);
     if (request->command == COMMAND_MERGE)
         return marrow_asset_merge(context, work->asset, work->donor, &options, error);
     if (request->skeleton_out) {

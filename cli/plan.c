@@ -1,5 +1,7 @@
 #include "plan.h"
 
+#include "animate.h"
+
 #include "core/text.h"
 
 #include <string.h>
@@ -21,7 +23,7 @@ static marrow_status list_inputs(marrow_session *session, marrow_plan *plan)
     MARROW_TRY(list_input(session, plan, marrow_request_donor(request)));
     for (size_t i = 0; i < request->models.count; i++)
         MARROW_TRY(list_input(session, plan, request->models.items[i]));
-    return MARROW_OK;
+    return marrow_list_clip_files(session, &plan->inputs);
 }
 
 static marrow_status name_main_output(marrow_session *session, marrow_plan *plan)
@@ -151,6 +153,10 @@ void marrow_plan_print(marrow_session *session, const marrow_plan *plan)
         add_step(session, "skin", marrow_engine_name(request->skin_engine));
     add_step(session, "write", request->skin_out);
     add_step(session, "merge", request->source);
+    for (size_t i = 0; i < request->motions.count; i++)
+        add_step(session, "generate", request->motions.items[i]);
+    for (size_t i = 0; i < request->clips.count; i++)
+        add_step(session, "retarget", request->clips.items[i]);
     add_step(session, "adjust", describe_adjustment(&session->arena, request));
     for (int product = PRODUCT_MAIN; product < PRODUCT_COUNT; product++)
         add_step(session, "write", plan->outputs[product].path);

@@ -1,4 +1,5 @@
 /* Parses the command line. */
+#include "animate.h"
 #include "flags.h"
 
 #include "core/text.h"
@@ -378,6 +379,10 @@ marrow_status marrow_request_parse(marrow_arena *arena, int count, char **argume
     MARROW_TRY(settle_paths(&p));
     if (request->command == COMMAND_DATASET)
         MARROW_TRY(settle_dataset(&p));
+    if (request->command == COMMAND_ANIMATE)
+        MARROW_TRY(marrow_animate_check_usage(request, error));
+    if (request->command == COMMAND_PREVIEW && request->takes.count > 1)
+        return fail_usage(error, "a preview shows one clip; give --take once");
     return settle_options(&p);
 }
 
@@ -446,5 +451,7 @@ marrow_preview_options marrow_request_preview_options(const marrow_request *requ
     }
     if (request->panel_size)
         options.panel_size = request->panel_size;
+    options.take = request->takes.count ? request->takes.items[0] : NULL;
+    options.frames = request->frames;
     return options;
 }

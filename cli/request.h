@@ -9,6 +9,7 @@ typedef enum marrow_command {
     COMMAND_SKELETON,
     COMMAND_SKIN,
     COMMAND_MERGE,
+    COMMAND_ANIMATE,
     COMMAND_INSPECT,
     COMMAND_PREVIEW,
     COMMAND_DOCTOR,
@@ -57,6 +58,11 @@ typedef struct marrow_request {
     int max_bones, top_k, candidates;
     double detail, temperature, top_p, repetition_penalty;
     bool sample, no_sample, save_candidates;
+
+    marrow_strings clips, takes, motions;
+    int root_motion; /* A marrow_root_motion. */
+    int frames;
+    bool bake_springs;
 
     const char *truth, *predicted;
     int metrics; /* A marrow_compare_scope. */

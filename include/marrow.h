@@ -99,8 +99,9 @@ typedef struct marrow_load_options {
 
 MARROW_API void marrow_load_options_init(marrow_load_options *options, size_t size);
 
-/* Reads .glb, .gltf, .vrm, .fbx, .dae, .obj, .ply or .stl, or a bare skeleton from .json or from
- * RigNet's .txt. The suffix picks the format, in any letter case. Free with marrow_asset_free. */
+/* Reads .glb, .gltf, .vrm, .fbx, .dae, .obj, .ply or .stl, motion from .bvh, or a bare skeleton
+ * from .json or from RigNet's .txt. The suffix picks the format, in any letter case. Free with
+ * marrow_asset_free. */
 MARROW_API marrow_status marrow_asset_load(marrow_context *context, const char *path,
                                            const marrow_load_options *options, marrow_asset **asset,
                                            marrow_error *error);
@@ -243,6 +244,54 @@ MARROW_API marrow_status marrow_asset_adjust(marrow_context *context, marrow_ass
                                              const marrow_adjust_options *options,
                                              marrow_error *error);
 
+/* Animating. Each call appends clips to an asset that has a rig, and keeps those that it has. A
+ * name that is taken gets a number. */
+
+typedef enum marrow_motion {
+    MARROW_MOTION_IDLE = 0,
+    MARROW_MOTION_WALK = 1,
+    MARROW_MOTION_RUN = 2,
+    MARROW_MOTION_FLY = 3,
+    MARROW_MOTION_SWIM = 4
+} marrow_motion;
+
+/* What carries a body across the floor. */
+typedef enum marrow_root_motion {
+    MARROW_ROOT_MOTION_AUTO =
+        0, /* The hips if the clip travels; one that plays in place stays so. */
+    MARROW_ROOT_MOTION_HIPS =
+        1, /* With these two, that one travels too, at the pace of its feet. */
+    MARROW_ROOT_MOTION_ROOT = 2, /* The skeleton needs a joint above the hips. */
+    MARROW_ROOT_MOTION_NONE = 3  /* It plays in place. */
+} marrow_root_motion;
+
+typedef struct marrow_animate_options {
+    size_t size;
+    const char *name; /* Of the new clip. NULL: that of the motion, or of the source's clip. */
+    /* Which clips of a source: a NULL-terminated list of their names, with `*` and `?` as
+     * wildcards, or of their numbers from "1". NULL means all. */
+    const char *const *takes;
+    marrow_axis up; /* As in marrow_rig_options, for a rig that does not record them. */
+    marrow_axis forward;
+    marrow_root_motion root_motion;
+    int bake_springs; /* Nonzero: simulate the spring bones, and give them keys. */
+} marrow_animate_options;
+
+MARROW_API void marrow_animate_options_init(marrow_animate_options *options, size_t size);
+
+/* A seamless loop, made for the body from the roles of its joints. */
+MARROW_API marrow_status marrow_asset_generate_clip(marrow_context *context, marrow_asset *asset,
+                                                    marrow_motion motion,
+                                                    const marrow_animate_options *options,
+                                                    marrow_error *error);
+
+/* The clips of `source`, whose skeleton may differ in names, axes, rest pose and proportions. After
+ * a failure, the clips that were done stay. */
+MARROW_API marrow_status marrow_asset_retarget(marrow_context *context, marrow_asset *asset,
+                                               const marrow_asset *source,
+                                               const marrow_animate_options *options,
+                                               marrow_error *error);
+
 /* Looking at an asset */
 
 /* Describes the asset, its weight faults and its quality score as a JSON object, whose fields
@@ -255,13 +304,17 @@ typedef struct marrow_preview_options {
     size_t size;
     marrow_axis up; /* As in marrow_rig_options. */
     marrow_axis forward;
-    int panel_size; /* Pixels along the side of each view, 64 to 2048. */
-    int columns;    /* Of a contact sheet; 0 picks a number. */
+    int panel_size;   /* Pixels along the side of each view, 64 to 2048. */
+    int columns;      /* Of a contact sheet; 0 picks a number. */
+    const char *take; /* The clip to show, as in marrow_animate_options. NULL: the last. */
+    int frames;   /* 1 to 64: a .png shows this many frames of it. 0: so does one with `take`. */
+    int reserved; /* Zero. */
 } marrow_preview_options;
 
 MARROW_API void marrow_preview_options_init(marrow_preview_options *options, size_t size);
 
-/* Draws a .png (skeleton, weights and test poses) or a .gif (the rig moving), with no display. */
+/* Draws a .png (skeleton, weights and test poses) or a .gif (a clip, or a walk if the asset has
+ * none), with no display. */
 MARROW_API marrow_status marrow_asset_preview(marrow_context *context, const marrow_asset *asset,
                                               const char *path,
                                               const marrow_preview_options *options,

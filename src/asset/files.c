@@ -25,6 +25,7 @@ static const struct input_format {
     {".fbx", marrow_import},    {".dae", marrow_import},
     {".obj", marrow_import},    {".ply", marrow_import},
     {".stl", marrow_import},    {".txt", marrow_rignet_read},
+    {".bvh", marrow_import},
 };
 
 static const struct input_format *find_format(const char *path)
@@ -105,7 +106,7 @@ static marrow_status load(marrow_context *context, marrow_asset *asset,
     if (!format)
         return marrow_fail(error, MARROW_UNSUPPORTED,
                            "its suffix is not one that can be read; use .glb, .gltf, .vrm, .fbx, "
-                           ".dae, .obj, .ply or .stl, or .json or .txt for a skeleton");
+                           ".dae, .obj, .ply or .stl, or .bvh, .json or .txt for a skeleton");
     asset->format = format->suffix + 1;
     MARROW_TRY(set_root(asset, options->asset_root, error));
     MARROW_TRY(marrow_document_add_source(asset, asset->path));

@@ -1,9 +1,10 @@
 /* Pictures of assets, and contact sheets of files. */
+#include "anatomy/label.h"
 #include "asset/document.h"
-#include "asset/springs.h"
 #include "core/options.h"
 #include "core/text.h"
 #include "pipeline/frame.h"
+#include "pipeline/playback.h"
 #include "preview/pictures.h"
 #include "preview/thin.h"
 
@@ -12,12 +13,15 @@ enum {
     MAX_PANEL = 2048,
     MAX_SHEET_PIXELS = 1 << 27,
     MAX_SHEET_SIDE = 1 << 16,
+    USUAL_STRIP = 8,
+    LONGEST_STRIP = 64,
     LOOP_TRIANGLES = 60000
 };
 
 typedef enum purpose {
     FOR_OVERVIEW,
     FOR_LOOP,
+    FOR_STRIP,
     FOR_SHEET
 } purpose;
 
@@ -47,6 +51,9 @@ static marrow_status read_options(const marrow_preview_options *given,
         return marrow_fail(error, MARROW_BAD_ARGUMENT,
                            "the number of columns is %d; give 1 or more, or 0 to have it picked",
                            options->columns);
+    if (options->frames < 0 || options->frames > LONGEST_STRIP)
+        return marrow_fail(error, MARROW_BAD_ARGUMENT, "the number of frames is %d; give 1 to %d",
+                           options->frames, LONGEST_STRIP);
     return MARROW_OK;
 }
 
@@ -67,7 +74,6 @@ static marrow_status read_subject(marrow_context *context, marrow_arena *arena,
 {
     marrow_rig rig;
     vec3 *colours = NULL;
-    quat upright;
     MARROW_TRY(marrow_asset_flatten(arena, asset, &rig, error));
     if (!rig.mesh.vertex_count && !rig.skeleton.joint_count)
         return marrow_fail(
@@ -75,15 +81,25 @@ static marrow_status read_subject(marrow_context *context, marrow_arena *arena,
             "has no mesh and no skeleton to draw; export it again with its geometry");
     if (use != FOR_SHEET && rig.mesh.vertex_count)
         MARROW_TRY(marrow_asset_colours(arena, asset, &colours, error));
-    MARROW_TRY(marrow_settle_frame(asset, &rig.mesh, options->up, options->forward,
-                                   marrow_judge_for(context, MARROW_ENGINE_AUTO, NULL), &upright,
-                                   error));
-    if (use == FOR_LOOP)
+    bool is_stated = options->up || options->forward;
+    if (is_stated || !rig.skeleton.is_labelled)
+        MARROW_TRY(marrow_settle_frame(asset, &rig.mesh, options->up, options->forward,
+                                       marrow_judge_for(context, MARROW_ENGINE_AUTO, NULL),
+                                       &rig.skeleton.upright, error));
+    marrow_clip clip = {0};
+    bool can_move = rig.skeleton.joint_count && (rig.skin.vertex_count || !rig.mesh.vertex_count);
+    if (!can_move && use != FOR_SHEET && (use == FOR_STRIP || options->take))
+        return marrow_fail(error, MARROW_BAD_INPUT,
+                           "it has no rig to show moving; run `marrow rig` on it first");
+    if (can_move && (use == FOR_LOOP || use == FOR_STRIP)) {
+        MARROW_TRY(marrow_anatomy_recognise(&rig));
+        MARROW_TRY(marrow_playback_prepare(arena, asset, &rig, options->take, &clip, error));
+    }
+    if (use == FOR_LOOP || use == FOR_STRIP)
         MARROW_TRY(marrow_thin_rig(arena, &rig, colours, LOOP_TRIANGLES));
-    MARROW_TRY(marrow_subject_create(arena, &rig, colours, upright, subject));
-    if (use == FOR_LOOP)
-        MARROW_TRY(marrow_asset_springs(arena, asset, &subject->springs, error));
-    marrow_springs_transform(&subject->springs, subject->from_world);
+    MARROW_TRY(marrow_subject_create(arena, &rig, colours, rig.skeleton.upright, subject));
+    marrow_clip_transform(&clip, subject->from_world);
+    subject->clip = clip;
     return MARROW_OK;
 }
 
@@ -102,14 +118,22 @@ static marrow_status preview(marrow_context *context, marrow_arena *arena,
     MARROW_TRY(protect_sources(asset, path, error));
 
     marrow_subject subject;
-    marrow_status status = read_subject(context, arena, asset, &options,
-                                        moving ? FOR_LOOP : FOR_OVERVIEW, &subject, error);
+    purpose use = moving ? FOR_LOOP : options.frames || options.take ? FOR_STRIP : FOR_OVERVIEW;
+    marrow_status status = read_subject(context, arena, asset, &options, use, &subject, error);
     MARROW_TRY(marrow_error_finish(error, status, marrow_asset_name(asset)));
     if (moving)
         return marrow_picture_write_loop(context, arena, &subject, options.panel_size, path, error);
     marrow_canvas canvas;
-    MARROW_TRY(
-        marrow_picture_overview(context, arena, &subject, options.panel_size, &canvas, error));
+    int frames = options.frames ? options.frames : USUAL_STRIP;
+    int size = options.panel_size;
+    if (use == FOR_STRIP && 2 * (int64_t)frames * size * size > MAX_SHEET_PIXELS)
+        return marrow_fail(
+            error, MARROW_OVER_LIMIT,
+            "%s: %d frames pass the limit of %d pixels; draw fewer, or smaller panels", path,
+            frames, MAX_SHEET_PIXELS);
+    MARROW_TRY(use == FOR_STRIP
+                   ? marrow_picture_strip(context, arena, &subject, size, frames, &canvas, error)
+                   : marrow_picture_overview(context, arena, &subject, size, &canvas, error));
     return marrow_canvas_write_png(arena, &canvas, path, error);
 }
 

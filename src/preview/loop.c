@@ -5,15 +5,17 @@
 
 #include "core/os.h"
 #include "preview/palette.h"
-#include "preview/swinging.h"
 
 #include <gif_lib.h>
 #include <string.h>
 
 enum {
-    FRAME_COUNT = 32,
-    SURVEY_STEP = 4, /* Every fourth frame sets the framing, and every eighth the palette. */
-    WALK_DELAY = 4,  /* Hundredths of a second. */
+    TURN_FRAMES = 32,
+    MOST_FRAMES = 200,
+    FRAMING_SHOTS = 32, /* At most. */
+    PALETTE_SHOTS = 4,
+    QUICK_DELAY = 2, /* Hundredths of a second. Browsers slow down anything shorter. */
+    CLIP_DELAY = 4,
     TURN_DELAY = 10,
     LOOP_YAW = 44,
     UNCHANGED = PALETTE_COLOURS
@@ -23,7 +25,7 @@ typedef struct film {
     marrow_context *context;
     marrow_arena *arena;
     marrow_subject *subject;
-    similarity *swung; /* (frames, joints), or NULL without springs. */
+    int frame_count, delay;
     marrow_camera camera;
     marrow_look looks[2];
     int panel_count;
@@ -35,19 +37,30 @@ typedef struct film {
     size_t encoded_size;
 } film;
 
-/* Poses the subject, or walks the camera round one that cannot move. */
+/* Poses the subject, or walks the camera round one that has no clip. */
 static void seek(film *f, int frame)
 {
-    float phase = (float)frame / FRAME_COUNT;
-    bool walks = marrow_subject_can_move(f->subject);
+    float phase = (float)frame / (float)f->frame_count;
+    int clip_frames = f->subject->clip.frame_count;
     box3 framed = f->camera.framed;
-    f->camera = marrow_camera_look(LOOP_YAW + (walks ? 0 : 360 * phase), f->subject->pitch);
+    f->camera = marrow_camera_look(clip_frames ? f->subject->yaw + 10 : LOOP_YAW + 360 * phase,
+                                   f->subject->pitch);
     f->camera.framed = framed;
-    if (f->swung)
-        marrow_subject_move(f->context, f->subject,
-                            f->swung + (size_t)frame * (size_t)f->subject->skeleton.joint_count);
-    else
-        marrow_subject_pose(f->context, f->subject, marrow_posture_walking(phase));
+    if (clip_frames)
+        marrow_subject_play(f->context, f->subject, phase * (float)(clip_frames - 1));
+}
+
+/* A clip plays at its own speed; a long one, in fewer frames each second. */
+static void settle_timing(film *f)
+{
+    f->frame_count = TURN_FRAMES;
+    f->delay = TURN_DELAY;
+    if (!f->subject->clip.frame_count)
+        return;
+    float hundredths = float_min(100 * marrow_clip_seconds(&f->subject->clip), 1e6f);
+    f->delay =
+        int_max(hundredths < 80 ? QUICK_DELAY : CLIP_DELAY, (int)ceilf(hundredths / MOST_FRAMES));
+    f->frame_count = int_max((int)roundf(hundredths / (float)f->delay), 1);
 }
 
 static marrow_status draw_frame(film *f, int frame)
@@ -72,16 +85,15 @@ static marrow_status prepare(film *f, int size)
     MARROW_ALLOCATE(f->arena, f->line, f->frame.width);
     memset(f->shown, UNCHANGED, (size_t)f->frame.width * (size_t)size);
 
-    if (f->subject->springs.count && marrow_subject_can_move(f->subject))
-        MARROW_TRY(marrow_swinging_walk(f->arena, f->subject, FRAME_COUNT, &f->swung));
+    settle_timing(f);
     f->camera.framed = BOX3_EMPTY;
-    for (int frame = 0; frame < FRAME_COUNT; frame += SURVEY_STEP) {
-        seek(f, frame);
+    for (int shot = 0, count = int_min(FRAMING_SHOTS, f->frame_count); shot < count; shot++) {
+        seek(f, shot * f->frame_count / count);
         marrow_subject_frame(f->subject, &f->camera);
     }
     MARROW_TRY(marrow_palette_create(f->arena, &f->palette));
-    for (int frame = 0; frame < FRAME_COUNT; frame += 2 * SURVEY_STEP) {
-        MARROW_TRY(draw_frame(f, frame));
+    for (int shot = 0; shot < PALETTE_SHOTS; shot++) {
+        MARROW_TRY(draw_frame(f, shot * f->frame_count / PALETTE_SHOTS));
         marrow_palette_observe(&f->palette, &f->frame);
     }
     return marrow_palette_settle(f->arena, &f->palette);
@@ -117,10 +129,8 @@ static bool put_header(const film *f, GifFileType *gif)
 
 static bool put_frame(film *f, GifFileType *gif)
 {
-    GraphicsControlBlock control = {.DisposalMode = DISPOSE_DO_NOT,
-                                    .DelayTime = marrow_subject_can_move(f->subject) ? WALK_DELAY
-                                                                                     : TURN_DELAY,
-                                    .TransparentColor = UNCHANGED};
+    GraphicsControlBlock control = {
+        .DisposalMode = DISPOSE_DO_NOT, .DelayTime = f->delay, .TransparentColor = UNCHANGED};
     GifByteType extension[4];
     int length = (int)EGifGCBToExtension(&control, extension), width = f->frame.width;
     bool fine = EGifPutExtension(gif, GRAPHICS_EXT_FUNC_CODE, length, extension) &&
@@ -141,8 +151,9 @@ static marrow_status encode(film *f, GifFileType *gif, marrow_error *error)
 {
     if (!put_header(f, gif))
         return MARROW_OUT_OF_MEMORY;
-    for (int frame = 0; frame < FRAME_COUNT; frame++) {
-        MARROW_TRY(marrow_progress(f->context, "preview", (float)frame / FRAME_COUNT, error));
+    for (int frame = 0; frame < f->frame_count; frame++) {
+        MARROW_TRY(
+            marrow_progress(f->context, "preview", (float)frame / (float)f->frame_count, error));
         MARROW_TRY(draw_frame(f, frame));
         if (!put_frame(f, gif))
             return MARROW_OUT_OF_MEMORY;

@@ -4,6 +4,7 @@
 
 enum {
     COLUMNS = 3,
+    STRIP_COLUMNS = 8,
     LEVEL_PITCH = 5, /* Just enough to see the shadow. */
 
     CAPTION_COLOUR = 0x6B6F7A,
@@ -78,6 +79,43 @@ marrow_status marrow_picture_overview(marrow_context *context, marrow_arena *are
         MARROW_TRY(draw_shot(context, subject, &shots[i], 0.17f, &panel));
         marrow_canvas_text(&panel, 4 * scale, 4 * scale, scale, shots[i].caption, CAPTION_COLOUR);
         rule_off(&panel);
+    }
+    return MARROW_OK;
+}
+
+marrow_status marrow_picture_strip(marrow_context *context, marrow_arena *arena,
+                                   marrow_subject *subject, int size, int count,
+                                   marrow_canvas *canvas, marrow_error *error)
+{
+    const marrow_clip *clip = &subject->clip;
+    marrow_camera cameras[2] = {marrow_camera_look(subject->yaw, subject->pitch),
+                                marrow_camera_look(90, LEVEL_PITCH)};
+    marrow_look looks[2] = {subject->mesh.vertex_count ? MARROW_LOOK_COLOURS : MARROW_LOOK_SKELETON,
+                            MARROW_LOOK_SKELETON};
+    float step = (float)(clip->frame_count - 1) /
+                 (float)(marrow_clip_loops(clip) ? count : int_max(count - 1, 1));
+    int bands = (count - 1) / STRIP_COLUMNS + 1, columns = (count - 1) / bands + 1;
+    int scale = text_scale(size);
+    MARROW_TRY(marrow_canvas_create(arena, columns * size, 2 * bands * size, canvas));
+    for (int i = 0; i < count; i++) {
+        marrow_subject_play(context, subject, (float)i * step);
+        marrow_subject_frame(subject, &cameras[0]);
+        marrow_subject_frame(subject, &cameras[1]);
+    }
+    for (int i = 0; i < count; i++) {
+        MARROW_TRY(marrow_progress(context, "preview", (float)i / (float)count, error));
+        marrow_subject_play(context, subject, (float)i * step);
+        char caption[96];
+        snprintf(caption, sizeof caption, "%.64s %ld ms", i ? "" : clip->name,
+                 lrintf(float_min(1000 * (float)i * step / clip->frame_rate, 1e9f)));
+        for (int row = 0; row < 2; row++) {
+            marrow_canvas panel = marrow_canvas_window(
+                canvas, i % columns * size, (2 * (i / columns) + row) * size, size, size);
+            MARROW_TRY(marrow_subject_draw(context, subject, looks[row], &cameras[row], &panel));
+            marrow_canvas_text(&panel, 4 * scale, 4 * scale, scale, row ? "" : caption,
+                               CAPTION_COLOUR);
+            rule_off(&panel);
+        }
     }
     return MARROW_OK;
 }

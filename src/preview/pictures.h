@@ -16,7 +16,13 @@ int marrow_picture_cell_height(int size);
 marrow_status marrow_picture_cell(marrow_context *context, marrow_subject *subject,
                                   const char *label, const marrow_canvas *cell);
 
-/* A GIF of the subject walking, or turning round if it cannot move. */
+/* `count` moments of the subject's clip, each in its own colours above its skeleton from the side.
+ */
+marrow_status marrow_picture_strip(marrow_context *context, marrow_arena *arena,
+                                   marrow_subject *subject, int size, int count,
+                                   marrow_canvas *canvas, marrow_error *error);
+
+/* A GIF of the subject's clip. One that has none turns round. */
 marrow_status marrow_picture_write_loop(marrow_context *context, marrow_arena *arena,
                                         marrow_subject *subject, int size, const char *path,
                                         marrow_error *error);

@@ -206,13 +206,6 @@ static void pose_axial(const poser *p, const marrow_chains *chains)
         turn(p, k, vec3_scale(bone(p, k), 1 / length), twist);
 }
 
-marrow_posture marrow_posture_walking(float phase)
-{
-    float sine = sinf(2 * MARROW_PI * phase), cosine = cosf(2 * MARROW_PI * phase);
-    return (marrow_posture){
-        .stride = sine, .lift = cosine, .relax = 1, .flap = sine, .sway = 0.35f * cosine};
-}
-
 void marrow_posture_turns(const marrow_skeleton *skeleton, const marrow_chains *chains,
                           marrow_posture posture, quat *turns)
 {

@@ -21,9 +21,6 @@ typedef struct marrow_posture {
 #define MARROW_POSTURE_CROUCH ((marrow_posture){.crouch = 1, .relax = 0.4f})
 #define MARROW_POSTURE_REACH ((marrow_posture){.raise = 1, .sway = -1, .twist = 1})
 
-/* A walk on the spot. `phase` goes from 0 to 1, which is 0 again. */
-marrow_posture marrow_posture_walking(float phase);
-
 /* Fills `turns`, one for each joint, as marrow_pose_joints takes them. */
 void marrow_posture_turns(const marrow_skeleton *skeleton, const marrow_chains *chains,
                           marrow_posture posture, quat *turns);

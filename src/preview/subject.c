@@ -139,23 +139,29 @@ static void pose_vertices(void *user, int begin, int end, int worker)
                          subject->mesh.positions + begin);
 }
 
+static void follow_moves(marrow_context *context, marrow_subject *subject)
+{
+    const marrow_skeleton *rest = &subject->rest.skeleton;
+    for (int j = 0; j < rest->joint_count; j++)
+        subject->skeleton.positions[j] = similarity_apply(subject->moves[j], rest->positions[j]);
+    marrow_parallel_for(context, subject->mesh.vertex_count, 1 << 13, pose_vertices, subject);
+}
+
+void marrow_subject_play(marrow_context *context, marrow_subject *subject, float frame)
+{
+    marrow_clip_moves(&subject->clip, &subject->rest.skeleton, frame, subject->moves);
+    follow_moves(context, subject);
+    subject->floor = subject->rest_floor;
+}
+
 void marrow_subject_pose(marrow_context *context, marrow_subject *subject, marrow_posture posture)
 {
     if (!marrow_subject_can_move(subject))
         return;
-    marrow_posture_turns(&subject->tipped, &subject->chains, posture, subject->turns);
-    marrow_pose_joints(&subject->rest.skeleton, subject->turns, subject->moves);
-    marrow_subject_move(context, subject, subject->moves);
-}
-
-void marrow_subject_move(marrow_context *context, marrow_subject *subject, const similarity *moves)
-{
     const marrow_skeleton *rest = &subject->rest.skeleton;
-    for (int j = 0; j < rest->joint_count; j++) {
-        subject->moves[j] = moves[j];
-        subject->skeleton.positions[j] = similarity_apply(moves[j], rest->positions[j]);
-    }
-    marrow_parallel_for(context, subject->mesh.vertex_count, 1 << 13, pose_vertices, subject);
+    marrow_posture_turns(&subject->tipped, &subject->chains, posture, subject->turns);
+    marrow_pose_joints(rest, subject->turns, subject->moves);
+    follow_moves(context, subject);
 
     float low = lowest(&subject->mesh, &subject->skeleton);
     subject->floor =

@@ -4,7 +4,7 @@
 
 #include "preview/posture.h"
 #include "preview/render.h"
-#include "rig/springs.h"
+#include "rig/clip.h"
 
 typedef struct marrow_subject {
     marrow_rig rest;            /* Upright, centred, and one unit along its longest side. */
@@ -14,8 +14,8 @@ typedef struct marrow_subject {
     marrow_chains chains;       /* Of `tipped`. */
     float yaw, pitch;           /* Of the three-quarter view that shows most of it. */
     float rest_floor;
-    similarity from_world;  /* What took the rig to `rest`. */
-    marrow_springs springs; /* In the space of `rest`. None, unless the caller sets them. */
+    similarity from_world; /* What took the rig to `rest`. */
+    marrow_clip clip;      /* In the space of `rest`. It has no frames unless the caller sets it. */
 
     /* In the latest pose. */
     marrow_mesh mesh;
@@ -44,8 +44,8 @@ bool marrow_subject_can_move(const marrow_subject *subject);
 /* One with legs stays on the floor. One that cannot move stays at rest. */
 void marrow_subject_pose(marrow_context *context, marrow_subject *subject, marrow_posture posture);
 
-/* The same for one that can move, with a move for each joint. */
-void marrow_subject_move(marrow_context *context, marrow_subject *subject, const similarity *moves);
+/* Shows a frame of its clip, which may lie between two. */
+void marrow_subject_play(marrow_context *context, marrow_subject *subject, float frame);
 
 /* Widens the camera's frame to hold the latest pose. */
 void marrow_subject_frame(const marrow_subject *subject, marrow_camera *camera);

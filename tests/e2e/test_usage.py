@@ -6,7 +6,7 @@ import pytest
 
 from command import REPOSITORY
 
-COMMANDS = ["rig", "skeleton", "skin", "merge", "inspect", "preview", "eval", "doctor"]
+COMMANDS = ["rig", "skeleton", "skin", "merge", "animate", "inspect", "preview", "eval", "doctor"]
 
 
 def flags_in(text):

@@ -120,21 +120,6 @@ static void limbs_swing_by_turns(void **state)
     assert_true(moved(s, "middle_tip_l").z < 0);
 }
 
-static void the_walk_has_no_jump_even_where_it_loops(void **state)
-{
-    for (int kind = 0; kind < MARROW_CREATURE_EXAMPLE_COUNT; kind++) {
-        vec3 before[128] = {0};
-        for (int step = 0; step <= 64; step++) {
-            const marrow_skeleton *s =
-                &posed(state, kind, marrow_posture_walking((float)(step % 64) / 64))->skeleton;
-            for (int j = 0; j < s->joint_count; j++) {
-                assert_true(step == 0 || vec3_distance(before[j], s->positions[j]) < 0.035f);
-                before[j] = s->positions[j];
-            }
-        }
-    }
-}
-
 static marrow_subject bare_subject(marrow_arena *arena, marrow_skeleton skeleton)
 {
     marrow_subject subject;
@@ -218,7 +203,6 @@ int main(void)
         cmocka_unit_test(knees_point_forward_and_elbows_back),
         cmocka_unit_test(a_crouch_is_mirrored_and_stays_on_the_floor),
         cmocka_unit_test(limbs_swing_by_turns),
-        cmocka_unit_test(the_walk_has_no_jump_even_where_it_loops),
         cmocka_unit_test(a_long_chain_bends_without_curling_up),
         cmocka_unit_test(a_limb_of_one_joint_swings_too),
         cmocka_unit_test(any_forest_keeps_its_bone_lengths),

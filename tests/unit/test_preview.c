@@ -193,7 +193,7 @@ static void a_gif_moves_in_colour_and_loops_without_a_jump(void **state)
                                                     &height, &count, &channels, 4);
         assert_non_null(frames);
         assert_int_equal(width, a ? PANEL : 2 * PANEL);
-        assert_int_equal(count, 32);
+        assert_in_range(count, 24, 32);
         int size = 4 * width * height, change = 0, most = 0;
         for (int frame = 0; frame < count; frame++) {
             const uint8_t *now = &frames[frame * size], *next = &frames[(frame + 1) % count * size];

@@ -1,8 +1,7 @@
 /* Each animation is a stack of linear curves. Euler angles do not move between keys as quaternions
  * do, so rotations, like splines, get a key on every frame. */
-#include "asset/accessor.h"
 #include "asset/fbx/writer.h"
-#include "asset/import/slerp.h"
+#include "asset/track.h"
 #include "core/bounds.h"
 
 #include <string.h>
@@ -16,49 +15,23 @@ enum {
 
 /* One of the document's samplers, and the times at which it is written. */
 typedef struct track {
-    int key_count, width;
-    float *times, *values;
-    bool is_step, is_spline, is_rotation;
+    marrow_track keys;
     int sample_count;
     double *sample_times;
 } track;
 
-/* `part` is 0, 1 or 2 for a spline key's tangent in, value or tangent out. */
-static const float *key_row(const track *t, int key, int part)
-{
-    return &t->values[(size_t)(t->is_spline ? 3 * key + part : key) * (size_t)t->width];
-}
-
-static void evaluate(const track *t, int key, double time, double *value)
-{
-    int next = int_min(key + 1, t->key_count - 1);
-    double span = (double)t->times[next] - t->times[key];
-    double s = span > 0 && !t->is_step ? (time - t->times[key]) / span : 0;
-    const float *a = key_row(t, key, 1), *b = key_row(t, next, 1);
-    if (t->is_rotation && !t->is_spline) {
-        marrow_rotation_slerp((double[]){a[0], a[1], a[2], a[3]},
-                              (double[]){b[0], b[1], b[2], b[3]}, s, value);
-        return;
-    }
-    for (int i = 0; i < t->width; i++) {
-        value[i] = a[i] + (b[i] - a[i]) * (t->is_spline ? s * s * (3 - 2 * s) : s);
-        if (t->is_spline)
-            value[i] +=
-                span * s * (1 - s) * ((1 - s) * key_row(t, key, 2)[i] - s * key_row(t, next, 0)[i]);
-    }
-}
-
 /* How many samples stand for the time from a key to the next. */
 static double pieces_after(const track *t, int key)
 {
-    if (key == t->key_count - 1)
+    if (key == t->keys.key_count - 1)
         return 1;
-    double span = (double)t->times[key + 1] - t->times[key];
-    bool moves = t->is_spline || memcmp(key_row(t, key, 1), key_row(t, key + 1, 1),
-                                        (size_t)t->width * sizeof(float)) != 0;
-    if (moves && t->is_step)
+    double span = (double)t->keys.times[key + 1] - t->keys.times[key];
+    bool moves = t->keys.is_spline ||
+                 memcmp(marrow_track_row(&t->keys, key, 1), marrow_track_row(&t->keys, key + 1, 1),
+                        (size_t)t->keys.width * sizeof(float)) != 0;
+    if (moves && t->keys.is_step)
         return 2;
-    return moves && (t->is_spline || t->is_rotation)
+    return moves && (t->keys.is_spline || t->keys.is_rotation)
                ? fmax(ceil(span * MARROW_FBX_FRAME_RATE - 0.01), 1)
                : 1;
 }
@@ -67,40 +40,23 @@ static double pieces_after(const track *t, int key)
 static marrow_status sample(marrow_arena *arena, track *t, double **values)
 {
     double wanted = 0;
-    for (int key = 0; key < t->key_count; key++)
+    for (int key = 0; key < t->keys.key_count; key++)
         wanted += pieces_after(t, key);
     bool has_room = wanted <= MARROW_MAX_FRAMES;
-    size_t room = has_room ? (size_t)wanted : (size_t)t->key_count;
+    size_t room = has_room ? (size_t)wanted : (size_t)t->keys.key_count;
     MARROW_ALLOCATE(arena, t->sample_times, room);
-    MARROW_ALLOCATE(arena, *values, room * (size_t)t->width);
-    for (int key = 0; key < t->key_count; key++) {
+    MARROW_ALLOCATE(arena, *values, room * (size_t)t->keys.width);
+    for (int key = 0; key < t->keys.key_count; key++) {
         int pieces = has_room ? (int)pieces_after(t, key) : 1;
         for (int i = 0; i < pieces; i++) {
-            double time = t->times[key], span = i ? t->times[key + 1] - time : 0;
-            time += t->is_step ? fmax(span - 1e-3, span / 2) : span * i / pieces;
-            evaluate(t, key, time, &(*values)[(size_t)t->sample_count * (size_t)t->width]);
+            double time = t->keys.times[key], span = i ? t->keys.times[key + 1] - time : 0;
+            time += t->keys.is_step ? fmax(span - 1e-3, span / 2) : span * i / pieces;
+            marrow_track_evaluate(&t->keys, key, time,
+                                  &(*values)[(size_t)t->sample_count * (size_t)t->keys.width]);
             t->sample_times[t->sample_count++] = time;
         }
     }
     return MARROW_OK;
-}
-
-/* Leaves `key_count` 0 if the sampler does not fit a property of `width` numbers. */
-static marrow_status read_track(marrow_arena *arena, const marrow_asset *asset,
-                                const json_object *sampler, track *t)
-{
-    const char *interpolation = marrow_json_string(sampler, "interpolation", "LINEAR");
-    int input = marrow_json_index(sampler, "input"), output = marrow_json_index(sampler, "output");
-    marrow_layout times = marrow_accessor_layout(asset, input);
-    marrow_layout values = marrow_accessor_layout(asset, output);
-    t->is_step = strcmp(interpolation, "STEP") == 0;
-    t->is_spline = strcmp(interpolation, "CUBICSPLINE") == 0;
-    if (times.width != 1 || (int64_t)values.count * values.width !=
-                                (int64_t)times.count * t->width * (t->is_spline ? 3 : 1))
-        return MARROW_OK;
-    t->key_count = times.count;
-    MARROW_TRY(marrow_accessor_floats(arena, asset, input, &t->times));
-    return marrow_accessor_floats(arena, asset, output, &t->values);
 }
 
 static int64_t ticks_of(double seconds)
@@ -175,7 +131,8 @@ static marrow_status write_curves(marrow_arena *arena, marrow_fbx_writer *w, con
     marrow_fbx_connect(w, id, layer, NULL);
     marrow_fbx_connect(w, id, target, p->name);
     for (int i = 0; i < p->count; i++)
-        MARROW_TRY(write_curve(arena, w, t, values + i, (size_t)t->width, id, p->components[i]));
+        MARROW_TRY(
+            write_curve(arena, w, t, values + i, (size_t)t->keys.width, id, p->components[i]));
     return MARROW_OK;
 }
 
@@ -186,9 +143,9 @@ static void convert(const marrow_fbx_writer *w, int node, int kind, const track 
     marrow_trs local = marrow_fbx_local(w, node, &pose);
     double near[3];
     marrow_fbx_euler(local.rotation, (double[3]){0}, near);
-    for (int i = 0; i < t->sample_count; i++, values += t->width) {
+    for (int i = 0; i < t->sample_count; i++, values += t->keys.width) {
         double *const parts[] = {pose.translation, pose.rotation, pose.scale};
-        memcpy(parts[kind], values, (size_t)t->width * sizeof *values);
+        memcpy(parts[kind], values, (size_t)t->keys.width * sizeof *values);
         local = marrow_fbx_local(w, node, &pose);
         if (kind == ROTATION) {
             marrow_fbx_euler(local.rotation, near, values);
@@ -211,26 +168,27 @@ static marrow_status write_channel(marrow_arena *scratch, marrow_fbx_writer *w,
     if (kind == PROPERTY_COUNT || node < 0 || node >= w->scene.node_count)
         return MARROW_OK;
     const marrow_fbx_node *written = &w->nodes[node];
-    track t = {.is_rotation = kind == ROTATION, .width = kind == ROTATION ? 4 : 3};
+    track t = {.keys = {.is_rotation = kind == ROTATION, .width = kind == ROTATION ? 4 : 3}};
     if (kind == WEIGHTS)
-        t.width = written->channel_count;
-    if (kind == WEIGHTS ? t.width > 0 : written->id != 0)
-        MARROW_TRY(read_track(
+        t.keys.width = written->channel_count;
+    if (kind == WEIGHTS ? t.keys.width > 0 : written->id != 0)
+        MARROW_TRY(marrow_track_read(
             scratch, w->asset,
-            marrow_json_item(animation, "samplers", marrow_json_index(channel, "sampler")), &t));
-    if (t.key_count == 0)
+            marrow_json_item(animation, "samplers", marrow_json_index(channel, "sampler")),
+            &t.keys));
+    if (t.keys.key_count == 0)
         return MARROW_OK;
     double *values = NULL;
     MARROW_TRY(sample(scratch, &t, &values));
-    if (ticks_of(t.times[t.key_count - 1]) > *end)
-        *end = ticks_of(t.times[t.key_count - 1]);
+    if (ticks_of(t.keys.times[t.keys.key_count - 1]) > *end)
+        *end = ticks_of(t.keys.times[t.keys.key_count - 1]);
     if (kind != WEIGHTS) {
         convert(w, node, kind, &t, values);
         return write_curves(scratch, w, &t, values, &properties[kind], written->id, layer);
     }
-    for (size_t i = 0; i < (size_t)t.sample_count * (size_t)t.width; i++)
+    for (size_t i = 0; i < (size_t)t.sample_count * (size_t)t.keys.width; i++)
         values[i] *= 100;
-    for (int m = 0; m < t.width; m++)
+    for (int m = 0; m < t.keys.width; m++)
         MARROW_TRY(write_curves(scratch, w, &t, values + m, &properties[kind], written->channels[m],
                                 layer));
     return MARROW_OK;

@@ -7,11 +7,9 @@ static marrow_source_reader *reader_for(const char *path)
     static const struct {
         const char *suffix;
         marrow_source_reader *read;
-    } readers[] = {{".obj", marrow_obj_read},
-                   {".ply", marrow_ply_read},
-                   {".stl", marrow_stl_read},
-                   {".fbx", marrow_fbx_read},
-                   {".dae", marrow_dae_read}};
+    } readers[] = {{".obj", marrow_obj_read}, {".ply", marrow_ply_read},
+                   {".stl", marrow_stl_read}, {".fbx", marrow_fbx_read},
+                   {".dae", marrow_dae_read}, {".bvh", marrow_mocap_read}};
     for (size_t i = 0; i < sizeof readers / sizeof *readers; i++) {
         if (marrow_text_ends_with_fold(path, readers[i].suffix))
             return readers[i].read;

@@ -110,7 +110,7 @@ typedef struct marrow_source {
 typedef marrow_status marrow_source_reader(marrow_source *source, marrow_bytes bytes,
                                            marrow_error *error);
 marrow_source_reader marrow_obj_read, marrow_ply_read, marrow_stl_read, marrow_fbx_read,
-    marrow_dae_read;
+    marrow_dae_read, marrow_mocap_read;
 
 /* Sets the materials that an MTL file in `folder` defines, among those in `materials`. */
 marrow_status marrow_mtl_read(marrow_source *source, marrow_bytes bytes, const char *folder,

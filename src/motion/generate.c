@@ -1,0 +1,41 @@
+#include "motion/generate.h"
+
+#include "motion/loops.h"
+
+#define FRAME_RATE 30.0f
+
+marrow_status marrow_loop_allocate(marrow_arena *arena, const marrow_body *body, float seconds,
+                                   marrow_clip *take)
+{
+    /* An even number of steps, so that the left and the right move alike. */
+    float rate = seconds < 0.8f ? 2 * FRAME_RATE : FRAME_RATE;
+    int steps = 2 * (int)roundf(seconds * rate / 2);
+    return marrow_clip_allocate(arena, body->joint_count, steps + 1, rate, take);
+}
+
+static marrow_loop_maker *pick_maker(const marrow_body *body, marrow_motion motion)
+{
+    bool is_afloat = motion == MARROW_MOTION_FLY || motion == MARROW_MOTION_SWIM;
+    bool has_wings = marrow_body_has(body, MARROW_ROLE_WING);
+    if (body->leg_count >= 2)
+        return is_afloat ? marrow_loop_afloat : marrow_loop_on_legs;
+    if (body->plan == MARROW_BODY_FISH || body->plan == MARROW_BODY_SERPENT)
+        return motion == MARROW_MOTION_FLY && has_wings ? marrow_loop_afloat
+                                                        : marrow_loop_undulating;
+    if (marrow_body_can_roll(body) || body->plan == MARROW_BODY_MECH)
+        return marrow_loop_rolling;
+    return is_afloat || has_wings ? marrow_loop_afloat : marrow_loop_hopping;
+}
+
+marrow_status marrow_generate_take(marrow_arena *arena, const marrow_body *body,
+                                   marrow_motion motion, marrow_clip *take)
+{
+    static const char *const names[] = {[MARROW_MOTION_IDLE] = "idle",
+                                        [MARROW_MOTION_WALK] = "walk",
+                                        [MARROW_MOTION_RUN] = "run",
+                                        [MARROW_MOTION_FLY] = "fly",
+                                        [MARROW_MOTION_SWIM] = "swim"};
+    MARROW_TRY(pick_maker(body, motion)(arena, body, motion, take));
+    take->name = names[motion];
+    return MARROW_OK;
+}

@@ -53,6 +53,24 @@ static const marrow_choice bodies[] = {
     {"other", MARROW_BODY_OTHER},         {0},
 };
 
+/* The targets of --for are all but the first two. */
+static const marrow_choice conventions[] = {
+    {"keep", MARROW_CONVENTION_KEEP},   {"marrow", MARROW_CONVENTION_MARROW},
+    {"unity", MARROW_CONVENTION_UNITY}, {"unreal", MARROW_CONVENTION_UNREAL},
+    {"godot", MARROW_CONVENTION_GODOT}, {"mixamo", MARROW_CONVENTION_MIXAMO},
+    {"vrm", MARROW_CONVENTION_VRM},     {0},
+};
+
+static const marrow_choice rest_poses[] = {
+    {"t", MARROW_REST_POSE_T}, {"a", MARROW_REST_POSE_A}, {"keep", MARROW_REST_POSE_KEEP}, {0}};
+
+static const marrow_choice units[] = {{"m", false}, {"cm", true}, {0}};
+
+static const marrow_choice vrm_versions[] = {
+    {"1.0", MARROW_VRM_1}, {"1", MARROW_VRM_1},   {"0.x", MARROW_VRM_0},
+    {"0", MARROW_VRM_0},   {"0.0", MARROW_VRM_0}, {0},
+};
+
 static const marrow_choice picks[] = {
     {"most-joints", MARROW_PICK_MOST_JOINTS},
     {"best-score", MARROW_PICK_BEST_SCORE},
@@ -95,6 +113,9 @@ static const marrow_flag flags[] = {
      .commands = MERGE, FLAG_COMMON},
     {"target", "PATH", "the model that gets the rig", FIELD(TEXT, input), .commands = MERGE,
      FLAG_COMMON},
+    {"for", "TARGET", "make it ready for unity, unreal, godot, mixamo or vrm",
+     FIELD(CHOICE, target.convention), .commands = STAGES | ANIMATE, FLAG_COMMON | FLAG_RECIPE,
+     .choices = conventions + MARROW_CONVENTION_UNITY},
     {"up", "AXIS", "where the model's top points: +x -x +y -y +z -z", FIELD(CHOICE, up),
      .commands = DATASET | WRITERS, FLAG_COMMON | FLAG_RECIPE, .choices = axes},
     {"forward", "AXIS", "where it faces", FIELD(CHOICE, forward), .commands = DATASET | WRITERS,
@@ -172,6 +193,29 @@ static const marrow_flag flags[] = {
      FIELD(SWITCH, bake_springs), .commands = ANIMATE, FLAG_COMMON | FLAG_RECIPE},
     {"frames", "N", "draw N frames of a clip on a .png", FIELD(INTEGER, frames),
      .commands = PREVIEW, FLAG_COMMON | FLAG_RECIPE, .least = 1, .most = 64},
+    {"names", "WHOSE", "joint names: a target's, marrow or keep", FIELD(CHOICE, target.names),
+     .commands = STAGES | ANIMATE, FLAG_RECIPE, .choices = conventions},
+    {"hierarchy", "WHOSE", "which joints there are; likewise", FIELD(CHOICE, target.hierarchy),
+     .commands = STAGES | ANIMATE, FLAG_RECIPE, .choices = conventions},
+    {"axes", "WHOSE", "joint axes; likewise", FIELD(CHOICE, target.axes),
+     .commands = STAGES | ANIMATE, FLAG_RECIPE, .choices = conventions},
+    {"rest-pose", "POSE", "t, a or keep: re-pose a humanoid's mesh and rig",
+     FIELD(CHOICE, target.rest_pose), .commands = STAGES | ANIMATE, FLAG_RECIPE,
+     .choices = rest_poses},
+    {"units", "UNIT", "m or cm: the unit of an FBX output", FIELD(CHOICE, target.centimetres),
+     .commands = STAGES | ANIMATE, FLAG_RECIPE, .choices = units},
+    {"twist", NULL, "add twist bones to arms and legs", FIELD(SWITCH, target.twist),
+     .commands = STAGES | ANIMATE, FLAG_RECIPE},
+    {"ik", NULL, "add a target and a pole bone for each limb, below a root",
+     FIELD(SWITCH, target.ik), .commands = STAGES | ANIMATE, FLAG_RECIPE},
+    {"vrm-version", "VERSION", "1.0 or 0.x (default 1.0)", FIELD(CHOICE, target.vrm_version),
+     .commands = STAGES | ANIMATE, FLAG_RECIPE, .choices = vrm_versions},
+    {"vrm-name", "TEXT", "the avatar's name (default: the input's)", FIELD(TEXT, target.vrm_name),
+     .commands = STAGES | ANIMATE, FLAG_RECIPE},
+    {"vrm-author", "TEXT", "who made it; repeatable", FIELD(LIST, target.vrm_authors),
+     .commands = STAGES | ANIMATE, FLAG_RECIPE},
+    {"vrm-meta", "KEY=VALUE", "another field of its metadata; repeatable",
+     FIELD(LIST, target.vrm_meta), .commands = STAGES | ANIMATE, FLAG_RECIPE},
     {"panel-size", "PIXELS", "the side of each view, 64 to 2048", FIELD(INTEGER, panel_size),
      .commands = PREVIEW, FLAG_COMMON | FLAG_RECIPE, .least = 64, .most = 2048},
     {"stage", "NAME", "skeleton, skin, merge or all: act as that command", FIELD(CHOICE, stage),

@@ -1,6 +1,7 @@
 /* One model: read it, run the stages, write drafts, read those back, and move them into place. */
 #include "animate.h"
 #include "plan.h"
+#include "target.h"
 
 #include "core/text.h"
 
@@ -92,24 +93,6 @@ static marrow_status run_stages(job *work)
     return save_draft(work, PRODUCT_SKIN);
 }
 
-static marrow_status adjust(job *work)
-{
-    marrow_session *session = work->session;
-    const marrow_request *request = &session->request;
-    if (!request->upright && !request->decimate && request->height == 0)
-        return MARROW_OK;
-    marrow_adjust_options options;
-    marrow_adjust_options_init(&options, sizeof options);
-    options.up = (marrow_axis)request->up;
-    options.forward = (marrow_axis)request->forward;
-    options.models = request->models.items;
-    options.engine = (marrow_engine)request->skeleton_engine;
-    options.upright = request->upright;
-    options.triangle_count = request->decimate;
-    options.height = request->height;
-    return marrow_asset_adjust(session->context, work->asset, &options, &session->error);
-}
-
 static void free_assets(job *work)
 {
     marrow_asset_free(work->asset);
@@ -177,7 +160,8 @@ static marrow_status verify(job *work, int product)
 static marrow_status make_models(job *work)
 {
     MARROW_TRY(run_stages(work));
-    MARROW_TRY(adjust(work));
+    MARROW_TRY(
+        marrow_target_prepare(work->session, work->asset, work->plan.outputs[PRODUCT_MAIN].path));
     MARROW_TRY(save_draft(work, PRODUCT_MAIN));
     free_assets(work); /* Reading back needs as much memory again. */
     MARROW_TRY(save_candidates(work));

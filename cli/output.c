@@ -1,6 +1,7 @@
 #include "output.h"
 
 #include "core/text.h"
+#include "target.h"
 
 #include <string.h>
 
@@ -55,6 +56,8 @@ marrow_status marrow_output_suffix(marrow_session *session, const char *input, c
     }
     if (session->request.command == COMMAND_PREVIEW)
         *suffix = ".png";
+    else if (marrow_target_suffix(&session->request))
+        *suffix = marrow_target_suffix(&session->request);
     else
         *suffix = marrow_text_ends_with_fold(input, ".vrm") ? ".vrm" : ".glb";
     return MARROW_OK;

@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "animate.h"
+#include "target.h"
 
 #include "core/text.h"
 
@@ -157,6 +158,7 @@ void marrow_plan_print(marrow_session *session, const marrow_plan *plan)
         add_step(session, "generate", request->motions.items[i]);
     for (size_t i = 0; i < request->clips.count; i++)
         add_step(session, "retarget", request->clips.items[i]);
+    add_step(session, "conform", marrow_target_describe(request, plan->outputs[PRODUCT_MAIN].path));
     add_step(session, "adjust", describe_adjustment(&session->arena, request));
     for (int product = PRODUCT_MAIN; product < PRODUCT_COUNT; product++)
         add_step(session, "write", plan->outputs[product].path);

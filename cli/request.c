@@ -336,6 +336,7 @@ static marrow_status settle_options(parser *p)
         return fail_usage(p->error, "--up and --forward lie along one axis; change one of them");
     if (request->add_root && request->max_bones == 1)
         return fail_usage(p->error, "--max-bones 1 leaves no room for --add-root; raise it");
+    request->target.has_root_flag = was_given(p, "add-root");
     return settle_sampling(p);
 }
 
@@ -359,6 +360,11 @@ static marrow_request default_request(const char *program)
         .top_p = rig.top_p,
         .candidates = rig.candidates,
         .tolerance = MARROW_JOINT_TOLERANCE,
+        .target = {.names = TARGET_UNSET,
+                   .hierarchy = TARGET_UNSET,
+                   .axes = TARGET_UNSET,
+                   .rest_pose = TARGET_UNSET,
+                   .centimetres = TARGET_UNSET},
         .timeout = 1800,
         .hold_out = 7,
     };

@@ -27,6 +27,19 @@ enum {
     ENGINE_UNSET = -1
 };
 
+enum {
+    TARGET_UNSET = -1 /* As --for has it. */
+};
+
+typedef struct marrow_target_request {
+    int convention; /* --for */
+    int names, hierarchy, axes, rest_pose, centimetres;
+    bool has_root_flag, twist, ik;
+    int vrm_version;
+    const char *vrm_name;
+    marrow_strings vrm_authors, vrm_meta;
+} marrow_target_request;
+
 /* A path is NULL where none was given. */
 typedef struct marrow_request {
     const char *program; /* The name that this process was started by. */
@@ -52,6 +65,7 @@ typedef struct marrow_request {
     int body;
     bool no_springs;
     double height;
+    marrow_target_request target;
 
     int decoder, pick; /* A marrow_decoder and a marrow_pick. */
     marrow_strings models;

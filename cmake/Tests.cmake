@@ -43,6 +43,8 @@ foreach(source ${parity_sources})
   marrow_add_program(${name} ${source} tests/parity/main.c)
 endforeach()
 
+marrow_add_program(swing tests/helpers/swing.c)
+
 enable_testing()
 file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/test_*.c)
 foreach(source ${unit_sources})

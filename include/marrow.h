@@ -112,7 +112,7 @@ MARROW_API marrow_status marrow_asset_create(const float *positions, size_t vert
                                              const uint32_t *triangles, size_t triangle_count,
                                              marrow_asset **asset, marrow_error *error);
 
-/* Writes .glb, .gltf, .vrm (for an asset that was one), .fbx, a skeleton as .json, or RigNet's
+/* Writes .glb, .gltf, .vrm (see marrow_asset_make_vrm), .fbx, a skeleton as .json, or RigNet's
  * .txt. An existing file is replaced in one step; after a failure it is as it was. */
 MARROW_API marrow_status marrow_asset_save(marrow_context *context, const marrow_asset *asset,
                                            const char *path, marrow_error *error);
@@ -290,6 +290,84 @@ MARROW_API marrow_status marrow_asset_generate_clip(marrow_context *context, mar
 MARROW_API marrow_status marrow_asset_retarget(marrow_context *context, marrow_asset *asset,
                                                const marrow_asset *source,
                                                const marrow_animate_options *options,
+                                               marrow_error *error);
+
+/* Rigs for an engine */
+
+/* Whose names, hierarchy or joint axes a rig has. */
+typedef enum marrow_convention {
+    MARROW_CONVENTION_KEEP = 0, /* Whatever it has now. */
+    MARROW_CONVENTION_MARROW = 1,
+    MARROW_CONVENTION_UNITY = 2,
+    MARROW_CONVENTION_UNREAL = 3, /* The mannequin of version 5. */
+    MARROW_CONVENTION_GODOT = 4,
+    MARROW_CONVENTION_MIXAMO = 5,
+    MARROW_CONVENTION_VRM = 6
+} marrow_convention;
+
+typedef enum marrow_rest_pose {
+    MARROW_REST_POSE_KEEP = 0,
+    MARROW_REST_POSE_T = 1,
+    MARROW_REST_POSE_A = 2 /* The arms 45 degrees lower. */
+} marrow_rest_pose;
+
+/* The defaults change nothing. Each `int` is a switch. */
+typedef struct marrow_conform_options {
+    size_t size;
+    marrow_axis
+        up; /* As in marrow_rig_options; only for a skeleton that Marrow has not labelled. */
+    marrow_axis forward;
+    marrow_convention names;
+    marrow_convention
+        hierarchy; /* Adds and removes joints, whose weights pass to their neighbours. */
+    marrow_convention axes;
+    marrow_rest_pose rest_pose; /* Bends the meshes too. */
+    int add_root;               /* A weightless root joint on the floor. */
+    int twist;                  /* A twist bone in each half of each arm and leg. */
+    int ik;                     /* A weightless target and pole for each limb, below a root. */
+    int upright;     /* Stand it Y up and facing +Z on the floor, with its hips above the origin. */
+    int life_size;   /* Scale a humanoid that is under 0.2 m or over 10 m tall, with a warning. */
+    int centimetres; /* The unit of the FBX files that the asset is saved as; otherwise metres. */
+} marrow_conform_options;
+
+MARROW_API void marrow_conform_options_init(marrow_conform_options *options, size_t size);
+
+/* Sets all that a target needs, which is every field but `up`, `forward`, `twist` and `ik`. */
+MARROW_API void marrow_conform_options_set_target(marrow_conform_options *options,
+                                                  marrow_convention target);
+
+/* Makes over any rig, keeping its animations and springs. The engines' names and hierarchies and
+ * the rest poses are for humanoids; a rest pose, twist bones and IK targets need weights. What
+ * cannot be had gets a warning. */
+MARROW_API marrow_status marrow_asset_conform(marrow_context *context, marrow_asset *asset,
+                                              const marrow_conform_options *options,
+                                              marrow_error *error);
+
+typedef enum marrow_vrm_version {
+    MARROW_VRM_AUTO = 0, /* That of an asset that is a VRM already, or else 1.0. */
+    MARROW_VRM_0 = 1,
+    MARROW_VRM_1 = 2
+} marrow_vrm_version;
+
+typedef struct marrow_vrm_options {
+    size_t size;
+    marrow_vrm_version version;
+    marrow_axis up; /* As in marrow_conform_options. */
+    marrow_axis forward;
+    int keep_pose;              /* Nonzero: it is in a T-pose already. */
+    const char *name;           /* NULL: that of the asset's file. */
+    const char *const *authors; /* NULL-terminated. NULL: "Unknown", with a warning. */
+    /* NULL, or a NULL-terminated list of "key=value" with the fields of VRM 1.0's meta, such as
+     * "commercialUsage=corporation". A permission that is not given is withheld. */
+    const char *const *meta;
+} marrow_vrm_options;
+
+MARROW_API void marrow_vrm_options_init(marrow_vrm_options *options, size_t size);
+
+/* Makes a rigged humanoid fit to be saved as .vrm: stands it upright in a T-pose, adds any bones
+ * that it lacks, and writes its humanoid map and metadata. Of a VRM, only the metadata changes. */
+MARROW_API marrow_status marrow_asset_make_vrm(marrow_context *context, marrow_asset *asset,
+                                               const marrow_vrm_options *options,
                                                marrow_error *error);
 
 /* Looking at an asset */

@@ -15,6 +15,12 @@ typedef enum marrow_scheme {
     MARROW_SCHEME_COUNT
 } marrow_scheme;
 
+/* `convention` is an engine's. */
+static inline marrow_scheme marrow_scheme_of(marrow_convention convention)
+{
+    return (marrow_scheme)(MARROW_SCHEME_UNITY + (int)convention - MARROW_CONVENTION_UNITY);
+}
+
 #define MARROW_FINGERS 5
 
 typedef struct marrow_bone_name {

@@ -114,10 +114,12 @@ static stem stem_of(const marrow_skeleton *skeleton, int joint)
         owner = skeleton->parents[owner];
     marrow_joint_label label = skeleton->labels[finger >= 0 ? finger : owner], second = label;
     stem name = chain_stem(skeleton, label);
+    /* Every humanoid and quadruped has a "spine" and a "neck", however many follow them. */
+    bool is_standard = label.role == MARROW_ROLE_SPINE || label.role == MARROW_ROLE_NECK;
     second.index = 1;
     if (finger >= 0)
         append(&name, "_metacarpal", 0);
-    else if (label.index || marrow_skeleton_find(skeleton, second) >= 0)
+    else if (label.index || (!is_standard && marrow_skeleton_find(skeleton, second) >= 0))
         append(&name, "_", label.index + 1);
     if (finger < 0 && owner != joint)
         append(&name,

@@ -37,6 +37,7 @@ struct marrow_asset {
      * this many accessors and views, used or not. */
     bool keeps_numbers;
     int pinned_accessors, pinned_views;
+    bool saves_centimetres; /* In FBX. */
 };
 
 /* An asset with one empty scene. Free it with marrow_asset_free. */

@@ -92,16 +92,33 @@ static marrow_status write_chain(json_object *object, const marrow_skeleton *ske
     for (int i = 0; i < chain.count; i++)
         MARROW_TRY(
             marrow_json_push(ik, "joints", marrow_json_new_text(skeleton->names[chain.joints[i]])));
+    for (int is_pole = 0; is_pole < 2; is_pole++) {
+        int control =
+            marrow_ik_control_find(skeleton, chain.joints[is_pole ? 1 : chain.count - 1], is_pole);
+        if (control >= 0)
+            MARROW_TRY(marrow_json_set_string(ik, is_pole ? "pole_target" : "target",
+                                              skeleton->names[control]));
+    }
     MARROW_TRY(write_direction(ik, "pole", quat_rotate(to_joint, chain.pole)));
     return write_direction(ik, "hinge", quat_rotate(to_joint, chain.hinge));
+}
+
+static marrow_status write_twist(json_object *object, const marrow_skeleton *skeleton, int joint)
+{
+    marrow_twist twist;
+    if (!marrow_twist_find(skeleton, joint, &twist))
+        return MARROW_OK;
+    json_object *json = marrow_json_ensure_object(object, "twist");
+    MARROW_TRY(marrow_json_set_string(json, "source", skeleton->names[twist.source]));
+    return marrow_json_set_number(json, "share", twist.share);
 }
 
 marrow_status marrow_node_write_label(json_object *node, const marrow_skeleton *skeleton, int joint)
 {
     if (!skeleton->is_labelled)
         return MARROW_OK;
-    static const char *const stale[] = {"version", "body",  "up",    "forward",
-                                        "limb",    "digit", "index", "ik"};
+    static const char *const stale[] = {"version", "body",  "up", "forward", "limb",
+                                        "digit",   "index", "ik", "twist"};
     json_object *object =
         marrow_json_ensure_object(marrow_json_ensure_object(node, "extras"), EXTRAS_KEY);
     for (size_t i = 0; i < sizeof stale / sizeof *stale; i++)
@@ -112,11 +129,13 @@ marrow_status marrow_node_write_label(json_object *node, const marrow_skeleton *
     }
     MARROW_TRY(marrow_label_write(object, skeleton, joint));
     /* Whether a joint is a spring is not up to its role: whatever adds springs says so. */
-    bool is_ik = marrow_role_bone_type(skeleton->labels[joint].role) == MARROW_BONE_IK;
+    bool is_ik = marrow_role_bone_type(skeleton->labels[joint].role) == MARROW_BONE_IK ||
+                 marrow_is_ik_control(skeleton, joint);
     if (strcmp(marrow_json_string(object, "type", ""), marrow_bone_type_name(MARROW_BONE_SPRING)) !=
         0)
         MARROW_TRY(marrow_json_set_string(
             object, "type", marrow_bone_type_name(is_ik ? MARROW_BONE_IK : MARROW_BONE_BODY)));
+    MARROW_TRY(write_twist(object, skeleton, joint));
     return write_chain(object, skeleton, joint);
 }
 

@@ -60,8 +60,8 @@ marrow_status marrow_vrm_check(const marrow_asset *asset, marrow_error *error)
 {
     if (!marrow_vrm_is_present(asset))
         return marrow_fail(error, MARROW_UNSUPPORTED,
-                           "a VRM needs a humanoid map, and only a VRM input has one; write .glb "
-                           "instead");
+                           "a VRM needs a humanoid map, which this has not been given; make it the "
+                           "main output, or call marrow_asset_make_vrm first");
     const char *missing = find_missing_bone(asset);
     if (missing)
         return marrow_fail(error, MARROW_BAD_INPUT,
@@ -100,4 +100,10 @@ void marrow_vrm_remove_springs(marrow_asset *asset)
     marrow_json_remove(marrow_json_get(asset->json, "extensions"), "VRMC_springBone");
     marrow_document_forget_extension(asset, "VRMC_springBone");
     marrow_document_forget_extension(asset, "VRMC_springBone_extended_collider");
+}
+
+void marrow_vrm_remove_version_0(marrow_asset *asset)
+{
+    marrow_extension_remove(asset->json, "VRM");
+    marrow_document_forget_extension(asset, "VRM");
 }

@@ -17,4 +17,7 @@ marrow_status marrow_vrm_bone_names(marrow_arena *arena, const marrow_asset *ass
 /* Removes all spring bones and their colliders. */
 void marrow_vrm_remove_springs(marrow_asset *asset);
 
+/* Leaves plain glTF. */
+void marrow_vrm_remove_version_0(marrow_asset *asset);
+
 #endif

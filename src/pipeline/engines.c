@@ -1,6 +1,7 @@
 #include "pipeline/engines.h"
 
 #include "anatomy/axes.h"
+#include "anatomy/standard.h"
 #include "asset/asset.h"
 #include "core/bounds.h"
 #include "details/details.h"
@@ -16,6 +17,8 @@
  * they cover. `auto` drops a neural one below the first, for one that fits this much better. */
 #define POOR_FIT 0.5f
 #define CLEARLY_BETTER 0.25f
+
+#define SPARE_DETAIL 0.25f /* Below it, a humanoid gets no more bones than it must have. */
 
 static bool is_neural(const marrow_rig_options *options, marrow_engine engine, const char *network)
 {
@@ -48,6 +51,9 @@ static marrow_status finish(marrow_stage *stage, const marrow_shape *shape,
     if (options->max_bones)
         marrow_proposal_cap(proposal, most);
     MARROW_TRY(marrow_proposal_finish(&stage->arena, shape, proposal, skeleton));
+    marrow_standard_options standard = {most, options->detail >= SPARE_DETAIL,
+                                        options->body == MARROW_BODY_BIPED};
+    MARROW_TRY(marrow_standard_fit(&stage->arena, shape, standard, skeleton));
     marrow_detail_options details = {options->fingers, options->springs, most};
     MARROW_TRY(marrow_details_add(&stage->arena, shape, details, skeleton));
     return marrow_skeleton_roll(&stage->arena, skeleton);

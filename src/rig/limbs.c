@@ -1,5 +1,9 @@
 #include "rig/limbs.h"
 
+#include <string.h>
+
+#define TWIST_SHARE 0.5f
+
 /* Radians. A limb that is bent less than the first tells nothing of its hinge, and one that is bent
  * more than the second tells all. */
 #define STRAIGHT 0.2f
@@ -97,4 +101,53 @@ bool marrow_ik_chain_find(const marrow_skeleton *skeleton, int first, marrow_ik_
     if (chain->count > 1)
         find_hinge(skeleton, chain);
     return chain->count > 1;
+}
+
+bool marrow_twist_find(const marrow_skeleton *skeleton, int joint, marrow_twist *twist)
+{
+    int parent = skeleton->parents[joint];
+    if (parent < 0 || skeleton->labels[joint].role != MARROW_ROLE_HELPER ||
+        !skeleton->names[joint] || !strstr(skeleton->names[joint], "_twist"))
+        return false;
+    marrow_joint_label label = skeleton->labels[parent];
+    *twist = (marrow_twist){parent, -TWIST_SHARE};
+    if (label.role != MARROW_ROLE_FOREARM && label.role != MARROW_ROLE_SHIN)
+        return label.role == MARROW_ROLE_UPPER_ARM || label.role == MARROW_ROLE_THIGH;
+    *twist = (marrow_twist){-1, TWIST_SHARE};
+    for (int step = 0; step < 2 && twist->source < 0; step++) {
+        label.role++;
+        twist->source = marrow_skeleton_find(skeleton, label);
+    }
+    return twist->source >= 0 && skeleton->parents[twist->source] == parent;
+}
+
+const char *marrow_name_without_space(const char *name)
+{
+    const char *colon = strrchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+/* The rest of a control's name, or NULL if the joint is no such control. */
+static const char *leader_name(const marrow_skeleton *skeleton, int joint, bool is_pole)
+{
+    const char *prefix = marrow_ik_control_prefix(is_pole), *name = skeleton->names[joint];
+    int parent = skeleton->parents[joint];
+    bool fits = name && parent >= 0 && skeleton->parents[parent] < 0 &&
+                strncmp(name, prefix, strlen(prefix)) == 0;
+    return fits ? name + strlen(prefix) : NULL;
+}
+
+int marrow_ik_control_find(const marrow_skeleton *skeleton, int leader, bool is_pole)
+{
+    for (int j = 0; skeleton->names[leader] && j < skeleton->joint_count; j++) {
+        const char *name = leader_name(skeleton, j, is_pole);
+        if (name && strcmp(name, marrow_name_without_space(skeleton->names[leader])) == 0)
+            return j;
+    }
+    return -1;
+}
+
+bool marrow_is_ik_control(const marrow_skeleton *skeleton, int joint)
+{
+    return leader_name(skeleton, joint, false) || leader_name(skeleton, joint, true);
 }

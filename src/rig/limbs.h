@@ -15,6 +15,30 @@ typedef struct marrow_ik_chain {
 /* False unless `first` is an upper arm or a thigh that leads to a second joint of its limb. */
 bool marrow_ik_chain_find(const marrow_skeleton *skeleton, int first, marrow_ik_chain *chain);
 
+/* A twist bone spreads a limb's roll, by turning about the limb with a share of another joint. */
+typedef struct marrow_twist {
+    int source;  /* The wrist or the ankle; or the bone's own parent, behind which it lags. */
+    float share; /* Of the roll of `source` within its own parent. Negative for one that lags. */
+} marrow_twist;
+
+/* False unless `joint` is a helper on the first or second bone of a limb, and is named as one. */
+bool marrow_twist_find(const marrow_skeleton *skeleton, int joint, marrow_twist *twist);
+
+/* An IK target is named for its hand or foot, and a pole for its elbow or knee: "ik_foot_l". */
+static inline const char *marrow_ik_control_prefix(bool is_pole)
+{
+    return is_pole ? "pole_" : "ik_";
+}
+
+/* The target or the pole that is named for `leader`, or -1. */
+int marrow_ik_control_find(const marrow_skeleton *skeleton, int leader, bool is_pole);
+
+/* Whether a joint is named as a target or a pole, and hangs from the root. */
+bool marrow_is_ik_control(const marrow_skeleton *skeleton, int joint);
+
+/* "Hips" for "mixamorig:Hips". */
+const char *marrow_name_without_space(const char *name);
+
 /* Whether `joint` is below `top` in the tree. */
 bool marrow_joint_is_below(const marrow_skeleton *skeleton, int joint, int top);
 

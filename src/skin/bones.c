@@ -1,6 +1,7 @@
 #include "skin/bones.h"
 
 #include "core/text.h"
+#include "rig/limbs.h"
 
 #define SHORTEST_BONE 0.002f
 #define FLOOR_TOLERANCE 0.02f
@@ -27,7 +28,8 @@ static bool is_weightless(const marrow_shape *shape, const marrow_skeleton *skel
 {
     bool leaf = count_children(skeleton, joint) == 0;
     if (skeleton->parents[joint] >= 0)
-        return leaf && marrow_text_ends_with_fold(skeleton->names[joint], "_end");
+        return leaf && (marrow_text_ends_with_fold(skeleton->names[joint], "_end") ||
+                        marrow_is_ik_control(skeleton, joint));
     vec3 position = skeleton->positions[joint];
     float height = position.y - shape->bounds.low.y;
     bool apart = !marrow_volume_contains(&shape->volume, position) ||

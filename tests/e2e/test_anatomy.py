@@ -3,20 +3,44 @@
 import numpy as np
 import pytest
 
-from glb import Glb
+import shapes
+from glb import Glb, write_glb
 
 LIMBS = ("upper_arm", "forearm", "hand", "thigh", "shin", "foot")
 
 
 def labels(glb):
     """{name: its extras}"""
-    nodes = [glb.json["nodes"][joint] for joint in glb.json["skins"][0]["joints"]]
-    return {node["name"]: node["extras"]["marrow"] for node in nodes}
+    return {name: node["extras"]["marrow"] for name, (node, _) in glb.joints().items()}
 
 
 def axes(glb):
-    world = glb.world_matrices()
-    return {glb.json["nodes"][j]["name"]: world[j][:3, :3] for j in glb.json["skins"][0]["joints"]}
+    return {name: matrix[:3, :3] for name, (_, matrix) in glb.joints().items()}
+
+
+def lineage(path):
+    """{name: its parent's}"""
+    names, parents, _ = Glb.read(path).skeleton()
+    return {
+        name: parent >= 0 and names[parent] for name, parent in zip(names, parents, strict=True)
+    }
+
+
+def assert_limb(parent_of, top, side, *links):
+    for link in links:
+        name = above = f"{link}_{side}"
+        while (above := parent_of[above]) != top:
+            assert above, f"{name} does not hang from {top}"
+        top = name
+
+
+def assert_humanoid(parent_of):
+    assert [parent_of[name] for name in ("pelvis", "spine", "neck")] == [False, "pelvis", "chest"]
+    assert parent_of["head"].startswith("neck")
+    for side in "lr":
+        assert parent_of[f"clavicle_{side}"] == "chest"
+        assert_limb(parent_of, "chest", side, "clavicle", "upper_arm", "forearm", "hand")
+        assert_limb(parent_of, "pelvis", side, "thigh", "shin", "foot", "toes")
 
 
 def test_hinges_fold_about_x_on_both_sides(rigged):
@@ -56,3 +80,33 @@ def test_body_overrides_the_guess(marrow, figure, engine):
     found = labels(Glb.read(output))
     assert found["pelvis"]["body"] == "quadruped"
     assert found["hind_thigh_l"]["role"] == "thigh" and "upper_arm_l" not in found
+
+
+@pytest.mark.parametrize("way", ["--engine=geometric", "--decoder=tree", "--decoder=tokens"])
+def test_every_engine_gives_the_humanoid_hierarchy(marrow, figure, way):
+    marrow("skeleton", figure, "-o", figure.with_name("bones.glb"), way, "--body", "biped")
+    assert_humanoid(lineage(figure.with_name("bones.glb")))
+
+
+@pytest.mark.parametrize("arms", [(3, 12, 18, 20, -1, 1), (3, 5, 10, 20, -1, 1)])
+def test_limbs_under_a_robe_get_their_joints(marrow, tmp_path, arms):
+    boxes = [(-3, 3, 0, 20, -2, 2), (-1, 1, 20, 21, -1, 1), (-2, 2, 21, 24, -1, 2)]
+    monk = write_glb(
+        tmp_path / "monk.glb", *shapes.from_boxes(boxes + shapes.mirrored(arms), 0.075)
+    )
+    marrow("skeleton", monk, "-o", tmp_path / "bones.glb", "--body=biped", "--up=y", "--forward=z")
+    assert_humanoid(lineage(tmp_path / "bones.glb"))
+    at = {name: m[:3, 3] for name, (_, m) in Glb.read(tmp_path / "bones.glb").joints().items()}
+    assert at["foot_l"][1] < 0.3 < at["shin_l"][1] < at["thigh_l"][1] < at["upper_arm_l"][1]
+    assert at["hand_r"][0] < at["foot_r"][0] < 0 < at["foot_l"][0] < at["hand_l"][0]
+
+
+@pytest.mark.parametrize("engine", ["geometric", "neural"])
+def test_every_engine_gives_the_quadruped_hierarchy(marrow, tmp_path, engine):
+    dog = write_glb(tmp_path / "dog.glb", *shapes.dog())
+    marrow("skeleton", dog, "-o", tmp_path / "bones.glb", "--engine", engine)
+    parent_of = lineage(tmp_path / "bones.glb")
+    assert [parent_of[name] for name in ("pelvis", "spine", "neck")] == [False, "pelvis", "chest"]
+    for side in "lr":
+        assert_limb(parent_of, "chest", side, "front_thigh", "front_shin", "front_foot")
+        assert_limb(parent_of, "pelvis", side, "hind_thigh", "hind_shin", "hind_foot")

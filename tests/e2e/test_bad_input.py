@@ -96,7 +96,6 @@ def test_every_command_refuses_a_truncated_file(marrow, tmp_path, command):
     [
         ("out.obj", "cannot write .obj"),
         ("out", "no suffix"),
-        ("out.vrm", "VRM"),
         ("absent/out.glb", "no folder"),
         ("figure.glb/out.glb", "no folder"),
         ("figure.glb/folder/", "cannot write"),

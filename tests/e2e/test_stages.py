@@ -77,7 +77,8 @@ def test_intermediate_files_reproduce_the_result(marrow, figure, rigged):
 
 
 def test_a_late_failure_writes_no_intermediate_file(marrow, figure):
-    marrow.refuses("rig", figure, "--skeleton-out", "bones.glb", "-o", "a.vrm", cwd=figure.parent)
+    late = ("-o", "a.vrm", "--body", "fish")
+    marrow.refuses("rig", figure, "--skeleton-out", "bones.glb", *late, cwd=figure.parent)
     assert os.listdir(figure.parent) == ["figure.glb"]
 
 

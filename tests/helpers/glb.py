@@ -189,6 +189,11 @@ class Glb:
             np.array([world[j][:3, 3] for j in joints]),
         )
 
+    def joints(self, skin=0):
+        """{name: (node, world matrix)} for a skin's joints."""
+        nodes, world = self.json["nodes"], self.world_matrices()
+        return {nodes[j]["name"]: (nodes[j], world[j]) for j in self.json["skins"][skin]["joints"]}
+
 
 def write_glb(path, vertices, faces, **node):
     glb = Glb()

@@ -151,7 +151,8 @@ static void convert(const marrow_fbx_writer *w, int node, int kind, const track 
             marrow_fbx_euler(local.rotation, near, values);
             memcpy(near, values, sizeof near);
         } else {
-            memcpy(values, kind == SCALE ? local.scale : local.translation, sizeof local.scale);
+            for (int k = 0; k < 3; k++)
+                values[k] = kind == SCALE ? local.scale[k] : w->unit * local.translation[k];
         }
     }
 }

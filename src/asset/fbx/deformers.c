@@ -35,11 +35,19 @@ static marrow_status sort_weights(marrow_arena *arena, const marrow_fbx_surface 
     return MARROW_OK;
 }
 
-static void write_pose_node(marrow_fbx_file *file, int64_t id, const mat4 *world)
+static void write_matrix(marrow_fbx_writer *w, const char *name, mat4 matrix)
 {
+    for (int i = 12; i < 15; i++)
+        matrix.m[i] *= w->unit;
+    marrow_fbx_array(&w->file, name, 'd', matrix.m, 16);
+}
+
+static void write_pose_node(marrow_fbx_writer *w, int64_t id, const mat4 *world)
+{
+    marrow_fbx_file *file = &w->file;
     marrow_fbx_open(file, "PoseNode", "");
     marrow_fbx_record(file, "Node", "L", id);
-    marrow_fbx_array(file, "Matrix", 'd', world->m, 16);
+    write_matrix(w, "Matrix", *world);
     marrow_fbx_close(file);
 }
 
@@ -54,19 +62,19 @@ static marrow_status write_pose(marrow_arena *arena, marrow_fbx_writer *w, int n
     marrow_fbx_record(file, "Type", "S", "BindPose");
     marrow_fbx_record(file, "Version", "I", 100);
     size_t count_place = marrow_fbx_placeholder(file, "NbPoseNodes");
-    write_pose_node(file, w->nodes[node].mesh_model, &MAT4_IDENTITY);
+    write_pose_node(w, w->nodes[node].mesh_model, &MAT4_IDENTITY);
     int joint_count = binding->joint_count, count = 1 + joint_count;
     for (int j = 0; j < joint_count; j++) {
         is_listed[marrow_fbx_joint_node(binding, j)] = true;
         mat4 world = marrow_fbx_joint_bind(w, binding, j);
-        write_pose_node(file, w->nodes[marrow_fbx_joint_node(binding, j)].id, &world);
+        write_pose_node(w, w->nodes[marrow_fbx_joint_node(binding, j)].id, &world);
     }
     for (int j = 0; j < joint_count; j++) {
         for (int n = w->scene.nodes[marrow_fbx_joint_node(binding, j)].parent;
              n >= 0 && !is_listed[n]; n = w->scene.nodes[n].parent, count++) {
             mat4 world = marrow_fbx_node_bind(w, n);
             is_listed[n] = true;
-            write_pose_node(file, w->nodes[n].id, &world);
+            write_pose_node(w, w->nodes[n].id, &world);
         }
     }
     marrow_fbx_patch(file, count_place, (uint32_t)count);
@@ -111,9 +119,9 @@ marrow_status marrow_fbx_write_skin(marrow_arena *arena, marrow_fbx_writer *w, i
         }
         mat4 link = marrow_fbx_joint_bind(w, binding, j);
         (void)marrow_mat4_invert(&link, &mesh_in_bone);
-        marrow_fbx_array(file, "Transform", 'd', mesh_in_bone.m, 16);
-        marrow_fbx_array(file, "TransformLink", 'd', link.m, 16);
-        marrow_fbx_array(file, "TransformAssociateModel", 'd', armature.m, 16);
+        write_matrix(w, "Transform", mesh_in_bone);
+        write_matrix(w, "TransformLink", link);
+        write_matrix(w, "TransformAssociateModel", armature);
         marrow_fbx_close(file);
         marrow_fbx_connect(w, cluster, skin, NULL);
         marrow_fbx_connect(w, bone->id, cluster, NULL);
@@ -138,7 +146,7 @@ static marrow_status write_shape(marrow_arena *arena, marrow_fbx_writer *w,
         vec3 turn = normals ? normals[s->point_vertices[p]] : VEC3(0, 0, 0);
         bool moves = false;
         for (int i = 0; i < 3; i++) {
-            steps[count][i] = step.v[i];
+            steps[count][i] = w->unit * step.v[i];
             turns[count][i] = turn.v[i];
             moves |= step.v[i] != 0 || turn.v[i] != 0;
         }

@@ -43,7 +43,7 @@ marrow_status marrow_fbx_unique_name(marrow_fbx_writer *w, marrow_names *taken, 
     return marrow_names_add(w->arena, taken, *name, 0);
 }
 
-static void write_settings(marrow_fbx_file *file)
+static void write_settings(marrow_fbx_file *file, double unit)
 {
     static const struct {
         const char *name;
@@ -56,8 +56,8 @@ static void write_settings(marrow_fbx_file *file)
     marrow_fbx_open(file, "Properties70", "");
     for (size_t i = 0; i < sizeof axes / sizeof *axes; i++)
         marrow_fbx_property_int(file, axes[i].name, axes[i].value);
-    marrow_fbx_property_double(file, "UnitScaleFactor", 100); /* Centimetres in a unit. */
-    marrow_fbx_property_double(file, "OriginalUnitScaleFactor", 100);
+    marrow_fbx_property_double(file, "UnitScaleFactor", 100 / unit); /* Centimetres in a unit. */
+    marrow_fbx_property_double(file, "OriginalUnitScaleFactor", 100 / unit);
     marrow_fbx_property_enum(file, "TimeMode", THIRTY_FRAMES);
     marrow_fbx_property_double(file, "CustomFrameRate", MARROW_FBX_FRAME_RATE);
     marrow_fbx_close(file);
@@ -138,7 +138,7 @@ static marrow_status write_file(marrow_fbx_writer *w, const char *path, marrow_e
     MARROW_TRY(marrow_scene_read(w->arena, w->asset, &w->scene, error));
     MARROW_ALLOCATE(w->arena, w->materials, marrow_document_count(w->asset, "materials") + 1);
     w->file = marrow_fbx_start(w->arena);
-    write_settings(&w->file);
+    write_settings(&w->file, w->unit);
     write_documents(&w->file);
     MARROW_TRY(write_objects(w));
     write_connections(w);
@@ -154,6 +154,7 @@ marrow_status marrow_fbx_write(marrow_context *context, const marrow_asset *asse
                            .context = context,
                            .asset = asset,
                            .error = error,
+                           .unit = asset->saves_centimetres ? 100 : 1,
                            .last_id = DOCUMENT_ID};
     marrow_status status = write_file(&w, path, error);
     marrow_arena_release(&arena);

@@ -15,13 +15,14 @@ const char *marrow_fbx_uv_name(int set)
 /* Rows of floats as FBX's doubles: those that `rows` lists, or all in order if that is NULL. */
 static marrow_status write_doubles(marrow_arena *arena, marrow_fbx_file *file, const char *name,
                                    const void *values, size_t width, const uint32_t *rows,
-                                   int count)
+                                   int count, double factor)
 {
     double *wide = NULL;
     MARROW_ALLOCATE(arena, wide, (size_t)count * width);
     for (size_t r = 0; r < (size_t)count; r++) {
         for (size_t i = 0; i < width; i++)
-            wide[r * width + i] = ((const float *)values)[(rows ? rows[r] : r) * width + i];
+            wide[r * width + i] =
+                factor * ((const float *)values)[(rows ? rows[r] : r) * width + i];
     }
     marrow_fbx_array(file, name, 'd', wide, (size_t)count * width);
     marrow_arena_free(arena, wide);
@@ -70,7 +71,7 @@ static marrow_status write_layer(marrow_arena *arena, marrow_fbx_file *file,
         return MARROW_OK;
     open_layer(file, kind->element, set, name, "ByPolygonVertex");
     MARROW_TRY(
-        write_doubles(arena, file, kind->values, values, kind->width, NULL, s->vertex_count));
+        write_doubles(arena, file, kind->values, values, kind->width, NULL, s->vertex_count, 1));
     marrow_fbx_array(file, kind->indices, 'i', s->corner_vertices, (size_t)s->corner_count);
     marrow_fbx_close(file);
     return MARROW_OK;
@@ -161,7 +162,7 @@ static marrow_status write_geometry(marrow_arena *scratch, marrow_fbx_writer *w,
                                          "Geometry", "Mesh");
     marrow_fbx_record(&w->file, "GeometryVersion", "I", 124);
     MARROW_TRY(write_doubles(scratch, &w->file, "Vertices", s.positions, 3, s.point_vertices,
-                             s.point_count));
+                             s.point_count, w->unit));
     MARROW_TRY(write_polygons(scratch, &w->file, &s));
     MARROW_TRY(write_layers(scratch, &w->file, &s));
     marrow_fbx_close(&w->file);

@@ -116,12 +116,14 @@ static int64_t write_model(marrow_fbx_writer *w, const char *name, const char *t
                            const marrow_trs *trs, int64_t parent)
 {
     marrow_fbx_file *file = &w->file;
-    double degrees[3];
+    double degrees[3], shift[3];
+    for (int i = 0; i < 3; i++)
+        shift[i] = w->unit * trs->translation[i];
     marrow_fbx_euler(trs->rotation, (double[3]){0}, degrees);
     int64_t id = marrow_fbx_open_object(w, MARROW_FBX_MODEL, name, "Model", type);
     marrow_fbx_record(file, "Version", "I", 232);
     marrow_fbx_open(file, "Properties70", "");
-    marrow_fbx_property_vector(file, "Lcl Translation", "Lcl Translation", trs->translation);
+    marrow_fbx_property_vector(file, "Lcl Translation", "Lcl Translation", shift);
     marrow_fbx_property_vector(file, "Lcl Rotation", "Lcl Rotation", degrees);
     marrow_fbx_property_vector(file, "Lcl Scaling", "Lcl Scaling", trs->scale);
     marrow_fbx_property_enum(file, "InheritType", 1);

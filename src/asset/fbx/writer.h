@@ -67,6 +67,7 @@ typedef struct marrow_fbx_writer {
     marrow_error *error;
     marrow_scene scene;
     marrow_fbx_file file;
+    double unit; /* The file's units in a metre. Lengths are multiplied as they are written. */
     int64_t last_id;
     int counts[MARROW_FBX_KIND_COUNT];
     int link_count;

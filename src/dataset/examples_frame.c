@@ -12,7 +12,7 @@ marrow_status marrow_add_frame_tensors(marrow_arena *scratch, const marrow_examp
     const vec3 axes[3] = {VEC3(1, 0, 0), VEC3(0, 1, 0), VEC3(0, 0, 1)};
     vec3 symmetries;
     for (int a = 0; a < 3; a++)
-        symmetries.v[a] = marrow_find_mirror(&shape->bvh, shape->samples, axes[a]).score;
+        symmetries.v[a] = marrow_rate_mirror(&shape->bvh, shape->samples, axes[a]);
     marrow_facing_features *features;
     MARROW_ALLOCATE(scratch, features, 1);
     marrow_facing_describe(&shape->bvh, shape->samples, axes, symmetries, features);

@@ -3,15 +3,11 @@
 #include "asset/labels.h"
 #include "asset/springs.h"
 #include "pipeline/anatomy.h"
-#include "pipeline/frame.h"
 #include "quality/faults.h"
 #include "quality/score.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Verifying a dense model should not cost another simplification by edge collapses. */
-#define UNSIMPLIFIED_TRIANGLES 250000
 
 typedef struct inspection {
     marrow_arena scratch;
@@ -150,10 +146,10 @@ static marrow_status report_weights(inspection *in, const marrow_weight_faults *
     return MARROW_OK;
 }
 
-static marrow_status report_quality(inspection *in, marrow_shape *shape, const marrow_rig *rig)
+static marrow_status report_quality(inspection *in, const marrow_shape *shape,
+                                    const marrow_rig *rig)
 {
     marrow_quality quality;
-    MARROW_TRY(marrow_shape_prepare_volume(&in->scratch, shape));
     MARROW_TRY(marrow_score_rig(&in->scratch, shape, rig, &quality));
     json_object *entry = marrow_json_ensure_object(in->report, "quality");
     MARROW_TRY(marrow_json_set_int(entry, "score", lroundf(quality.score)));
@@ -175,12 +171,9 @@ static marrow_status judge_skin(inspection *in, marrow_rig *rig)
     MARROW_TRY(marrow_asset_bound_vertices(&in->scratch, in->asset, &bound, in->error));
     MARROW_TRY(marrow_rig_select(&in->scratch, rig, bound, rig));
 
-    marrow_stance stance;
     marrow_shape shape;
-    MARROW_TRY(marrow_stance_of(in->asset, MARROW_AXIS_AUTO, MARROW_AXIS_AUTO, &stance, in->error));
-    stance.judge = marrow_judge_for(NULL, MARROW_ENGINE_AUTO, NULL);
-    marrow_status shaped = marrow_shape_prepare_surface(&in->scratch, &rig->mesh, stance,
-                                                        UNSIMPLIFIED_TRIANGLES, &shape, in->error);
+    marrow_status shaped =
+        marrow_shape_sketch(&in->scratch, &rig->mesh, rig->skeleton.upright, &shape, in->error);
     if (shaped != MARROW_OK && shaped != MARROW_BAD_INPUT)
         return shaped;
 

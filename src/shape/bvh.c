@@ -17,7 +17,6 @@ typedef struct marrow_bvh_node {
 typedef struct bvh_builder {
     marrow_bvh *bvh;
     vec3 *centres; /* Kept in step with `order`. */
-    int node_count;
 } bvh_builder;
 
 static int split_at_middle(bvh_builder *builder, int begin, int end)
@@ -31,40 +30,54 @@ static int split_at_middle(bvh_builder *builder, int begin, int end)
     int *order = builder->bvh->order, split = begin;
     for (int i = begin; i < end; i++) {
         vec3 centre = builder->centres[i];
-        if (centre.v[axis] >= middle)
-            continue;
         int triangle = order[i];
         order[i] = order[split];
         builder->centres[i] = builder->centres[split];
         order[split] = triangle;
-        builder->centres[split++] = centre;
+        builder->centres[split] = centre;
+        split += centre.v[axis] < middle;
     }
     return split;
 }
 
-static box3 build_node(bvh_builder *builder, int index, int begin, int end, int depth)
+static box3 bound_leaf(const marrow_bvh *bvh, const bvh_node *leaf)
 {
-    const marrow_bvh *bvh = builder->bvh;
-    bvh_node node = {BOX3_EMPTY, begin, end - begin};
-    if (node.count <= LEAF_TRIANGLES) {
-        for (int i = begin; i < end; i++) {
-            for (int k = 0; k < 3; k++)
-                node.bounds =
-                    box3_include(node.bounds, marrow_mesh_corner(&bvh->mesh, bvh->order[i], k));
-        }
-    } else {
-        int split = depth < SPATIAL_DEPTH ? split_at_middle(builder, begin, end) : begin;
-        if (split == begin || split == end)
-            split = (begin + end) / 2;
-        node.count = 0;
-        node.first = builder->node_count;
-        builder->node_count += 2;
-        box3 left = build_node(builder, node.first, begin, split, depth + 1);
-        box3 right = build_node(builder, node.first + 1, split, end, depth + 1);
-        node.bounds = box3_include(box3_include(left, right.low), right.high);
+    box3 bounds = BOX3_EMPTY;
+    for (int i = leaf->first; i < leaf->first + leaf->count; i++) {
+        for (int k = 0; k < 3; k++)
+            bounds = box3_include(bounds, marrow_mesh_corner(&bvh->mesh, bvh->order[i], k));
     }
-    bvh->nodes[index] = node;
-    return node.bounds;
+    return bounds;
+}
+
+void marrow_bvh_refit(marrow_bvh *bvh)
+{
+    for (int index = bvh->node_count - 1; index >= 0; index--) {
+        bvh_node *node = &bvh->nodes[index];
+        if (node->count) {
+            node->bounds = bound_leaf(bvh, node);
+            continue;
+        }
+        const bvh_node *children = &bvh->nodes[node->first];
+        node->bounds = box3_include(box3_include(children[0].bounds, children[1].bounds.low),
+                                    children[1].bounds.high);
+    }
+}
+
+static void divide(bvh_builder *builder, int index, int begin, int end, int depth)
+{
+    marrow_bvh *bvh = builder->bvh;
+    if (end - begin <= LEAF_TRIANGLES) {
+        bvh->nodes[index] = (bvh_node){.first = begin, .count = end - begin};
+        return;
+    }
+    int split = depth < SPATIAL_DEPTH ? split_at_middle(builder, begin, end) : begin;
+    if (split == begin || split == end)
+        split = (begin + end) / 2;
+    int first = bvh->nodes[index].first = bvh->node_count;
+    bvh->node_count += 2;
+    divide(builder, first, begin, split, depth + 1);
+    divide(builder, first + 1, split, end, depth + 1);
 }
 
 static marrow_status make_point_triangles(marrow_arena *arena, marrow_mesh *cloud)
@@ -79,11 +92,11 @@ static marrow_status make_point_triangles(marrow_arena *arena, marrow_mesh *clou
 marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, const int *parts,
                                marrow_bvh *bvh)
 {
-    *bvh = (marrow_bvh){.mesh = *mesh, .parts = parts};
+    *bvh = (marrow_bvh){.mesh = *mesh, .parts = parts, .node_count = 1};
     if (!mesh->triangle_count)
         MARROW_TRY(make_point_triangles(arena, &bvh->mesh));
     mesh = &bvh->mesh;
-    bvh_builder builder = {.bvh = bvh, .node_count = 1};
+    bvh_builder builder = {.bvh = bvh};
     MARROW_ALLOCATE(arena, bvh->nodes, 2 * (size_t)mesh->triangle_count);
     MARROW_ALLOCATE(arena, bvh->order, mesh->triangle_count);
     MARROW_ALLOCATE(arena, builder.centres, mesh->triangle_count);
@@ -91,7 +104,8 @@ marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, con
         bvh->order[t] = t;
         builder.centres[t] = marrow_mesh_blend(mesh, t, VEC3(1.0f / 3, 1.0f / 3, 1.0f / 3));
     }
-    build_node(&builder, 0, 0, mesh->triangle_count, 0);
+    divide(&builder, 0, 0, mesh->triangle_count, 0);
+    marrow_bvh_refit(bvh);
     marrow_arena_free(arena, builder.centres);
     return MARROW_OK;
 }

@@ -8,6 +8,7 @@ typedef struct marrow_bvh {
     marrow_mesh mesh; /* Borrowed arrays. */
     const int *parts; /* Borrowed: the part of each vertex, or NULL. */
     struct marrow_bvh_node *nodes;
+    int node_count;
     int *order;
 } marrow_bvh;
 
@@ -33,6 +34,9 @@ typedef struct marrow_part_filter {
 /* The mesh has a vertex. Each point of a cloud becomes a triangle with no area. */
 marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, const int *parts,
                                marrow_bvh *bvh);
+
+/* After the mesh's vertices have moved. */
+void marrow_bvh_refit(marrow_bvh *bvh);
 
 /* The closest point that is nearer than `limit`. */
 marrow_surface_point marrow_bvh_closest(const marrow_bvh *bvh, vec3 point, float limit,

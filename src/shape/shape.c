@@ -12,6 +12,10 @@
 
 #define WELD_TOLERANCE 1e-5f
 #define NODE_BUDGET 50000
+#define SKETCH_NODES 20000
+#define SKETCH_TRIANGLES 30000
+
+typedef marrow_status simplifier(marrow_arena *arena, marrow_mesh *mesh, int target);
 
 typedef struct part_size {
     double area;
@@ -99,12 +103,13 @@ static marrow_status find_point_parts(marrow_arena *arena, const marrow_mesh *we
     return MARROW_OK;
 }
 
-static marrow_status make_working_copy(marrow_arena *arena, int triangle_limit, marrow_shape *shape)
+static marrow_status make_working_copy(marrow_arena *arena, simplifier *simplify,
+                                       int triangle_limit, marrow_shape *shape)
 {
     marrow_mesh welded = shape->mesh, *mesh = &shape->mesh;
     if (!welded.triangle_count)
         MARROW_TRY(marrow_wrap_cloud(arena, &welded, mesh));
-    MARROW_TRY(marrow_simplify(arena, mesh, triangle_limit));
+    MARROW_TRY(simplify(arena, mesh, triangle_limit));
 
     marrow_mesh shared = *mesh;
     MARROW_ALLOCATE(arena, mesh->positions, mesh->vertex_count);
@@ -119,32 +124,26 @@ static marrow_status make_working_copy(marrow_arena *arena, int triangle_limit, 
             shape->point_vertices[p] = -1;
     }
     MARROW_TRY(label_parts_by_area(arena, shape));
-    return find_point_parts(arena, &welded, shape);
+    MARROW_TRY(find_point_parts(arena, &welded, shape));
+    MARROW_TRY(marrow_bvh_build(arena, mesh, shape->parts, &shape->bvh));
+    return marrow_sample_surface(arena, &shape->bvh, MARROW_FRAME_SAMPLES, &shape->samples);
 }
 
-/* Moves all of the shape, and brings its hierarchy and samples up to date. */
-static marrow_status move(marrow_arena *arena, similarity change, marrow_shape *shape)
+static void move(similarity change, marrow_shape *shape)
 {
     shape->from_world = similarity_multiply(change, shape->from_world);
     for (int p = 0; p < shape->point_count; p++)
         shape->points[p] = similarity_apply(change, shape->points[p]);
     for (int v = 0; v < shape->mesh.vertex_count; v++)
         shape->mesh.positions[v] = similarity_apply(change, shape->mesh.positions[v]);
+    for (int i = 0; i < MARROW_FRAME_SAMPLES; i++)
+        shape->samples[i].position = similarity_apply(change, shape->samples[i].position);
     shape->bounds = marrow_mesh_bounds(&shape->mesh);
-    marrow_arena_free(arena, shape->bvh.nodes);
-    MARROW_TRY(marrow_bvh_build(arena, &shape->mesh, shape->parts, &shape->bvh));
-    return marrow_sample_surface(arena, &shape->bvh, MARROW_FRAME_SAMPLES, &shape->samples);
+    marrow_bvh_refit(&shape->bvh);
 }
 
-static marrow_status turn_upright(marrow_arena *arena, marrow_stance stance, marrow_shape *shape,
-                                  marrow_error *error)
+static void turn_upright(quat upright, marrow_shape *shape)
 {
-    MARROW_TRY(move(arena, SIMILARITY_IDENTITY, shape));
-    quat upright;
-    if (stance.judge.find)
-        MARROW_TRY(stance.judge.find(&stance, &shape->bvh, shape->samples, &upright, error));
-    else
-        upright = marrow_find_frame(&shape->bvh, shape->samples, stance);
     marrow_mirror mirror = marrow_find_mirror(&shape->bvh, shape->samples,
                                               quat_rotate(quat_inverse(upright), VEC3(1, 0, 0)));
     shape->symmetry = mirror.score;
@@ -155,7 +154,7 @@ static marrow_status turn_upright(marrow_arena *arena, marrow_stance stance, mar
     vec3 centre = box3_centre(bounds);
     centre.x = mirror.offset;
     float scale = 1 / box3_longest_side(bounds);
-    return move(arena, (similarity){upright, scale, vec3_scale(centre, -scale)}, shape);
+    move((similarity){upright, scale, vec3_scale(centre, -scale)}, shape);
 }
 
 marrow_status marrow_shape_prepare_surface(marrow_arena *arena, const marrow_mesh *mesh,
@@ -164,20 +163,41 @@ marrow_status marrow_shape_prepare_surface(marrow_arena *arena, const marrow_mes
 {
     *shape = (marrow_shape){0};
     MARROW_TRY(weld_to_unit_size(arena, mesh, shape, error));
-    MARROW_TRY(make_working_copy(arena, triangle_limit, shape));
-    return turn_upright(arena, stance, shape, error);
+    MARROW_TRY(make_working_copy(arena, marrow_simplify, triangle_limit, shape));
+    quat upright;
+    if (stance.judge.find)
+        MARROW_TRY(stance.judge.find(&stance, &shape->bvh, shape->samples, &upright, error));
+    else
+        upright = marrow_find_frame(&shape->bvh, shape->samples, stance);
+    turn_upright(upright, shape);
+    return MARROW_OK;
 }
 
-marrow_status marrow_shape_prepare_volume(marrow_arena *arena, marrow_shape *shape)
+static marrow_status fill(marrow_arena *arena, int node_budget, marrow_shape *shape)
 {
     marrow_arena scratch = {0};
     marrow_mesh closed;
     marrow_status status =
         marrow_close_holes(&scratch, &shape->mesh, shape->parts, shape->part_count, &closed);
     if (status == MARROW_OK)
-        status = marrow_volume_build(arena, &closed, NODE_BUDGET, &shape->volume);
+        status = marrow_volume_build(arena, &closed, node_budget, &shape->volume);
     marrow_arena_release(&scratch);
     return status;
+}
+
+marrow_status marrow_shape_prepare_volume(marrow_arena *arena, marrow_shape *shape)
+{
+    return fill(arena, NODE_BUDGET, shape);
+}
+
+marrow_status marrow_shape_sketch(marrow_arena *arena, const marrow_mesh *mesh, quat upright,
+                                  marrow_shape *shape, marrow_error *error)
+{
+    *shape = (marrow_shape){0};
+    MARROW_TRY(weld_to_unit_size(arena, mesh, shape, error));
+    MARROW_TRY(make_working_copy(arena, marrow_cluster, SKETCH_TRIANGLES, shape));
+    turn_upright(upright, shape);
+    return fill(arena, SKETCH_NODES, shape);
 }
 
 marrow_surface_point marrow_shape_locate(const marrow_shape *shape, int point)

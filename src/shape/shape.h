@@ -36,6 +36,10 @@ marrow_status marrow_shape_prepare_surface(marrow_arena *arena, const marrow_mes
 
 marrow_status marrow_shape_prepare_volume(marrow_arena *arena, marrow_shape *shape);
 
+/* Both steps, quickly and coarsely: enough to judge a rig by. `upright` turns `mesh` to stand. */
+marrow_status marrow_shape_sketch(marrow_arena *arena, const marrow_mesh *mesh, quat upright,
+                                  marrow_shape *shape, marrow_error *error);
+
 /* The place on the working mesh that stands for one of the input's points. */
 marrow_surface_point marrow_shape_locate(const marrow_shape *shape, int point);
 

@@ -4,7 +4,7 @@
 
 /* Edge collapses are slow on a mesh far denser than the target, so clustering first brings it down
  * to this many triangles, where its cells are still well below the width of a finger. */
-#define CLUSTERED_TRIANGLES 250000
+#define CLUSTERED_TRIANGLES 120000
 
 static marrow_status run(marrow_arena *arena, marrow_mesh *mesh, int target, bool by_clusters)
 {
@@ -28,12 +28,15 @@ static marrow_status run(marrow_arena *arena, marrow_mesh *mesh, int target, boo
 marrow_status marrow_simplify(marrow_arena *arena, marrow_mesh *mesh, int target)
 {
     int clustered = int_max(CLUSTERED_TRIANGLES, target);
-    if (mesh->triangle_count / 2 > clustered)
+    if (mesh->triangle_count > clustered + clustered / 2)
         MARROW_TRY(run(arena, mesh, clustered, true));
     if (mesh->triangle_count > target)
         MARROW_TRY(run(arena, mesh, target, false));
     /* Collapses stop at borders and knots, of which a soup of triangles consists. */
-    if (mesh->triangle_count > target)
-        MARROW_TRY(run(arena, mesh, target, true));
-    return MARROW_OK;
+    return marrow_cluster(arena, mesh, target);
+}
+
+marrow_status marrow_cluster(marrow_arena *arena, marrow_mesh *mesh, int target)
+{
+    return mesh->triangle_count > target ? run(arena, mesh, target, true) : MARROW_OK;
 }

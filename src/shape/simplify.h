@@ -8,4 +8,7 @@
  * left as it is. */
 marrow_status marrow_simplify(marrow_arena *arena, marrow_mesh *mesh, int target);
 
+/* The same, much faster, but surfaces that come close may fuse. */
+marrow_status marrow_cluster(marrow_arena *arena, marrow_mesh *mesh, int target);
+
 #endif

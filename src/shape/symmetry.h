@@ -16,4 +16,7 @@ typedef struct marrow_mirror {
 marrow_mirror marrow_find_mirror(const marrow_bvh *bvh, const marrow_surface_point *samples,
                                  vec3 normal);
 
+/* About the score of that plane, in a sixth of the time. */
+float marrow_rate_mirror(const marrow_bvh *bvh, const marrow_surface_point *samples, vec3 normal);
+
 #endif

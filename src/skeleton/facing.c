@@ -115,8 +115,8 @@ static bool turn_to_mirror(const hearing *h, int about, outlook *outlook)
     outlook->axes[a] =
         marrow_principal_direction(&h->bvh->mesh, outlook->axes[a], outlook->axes[b]);
     outlook->axes[b] = vec3_cross(outlook->axes[about], outlook->axes[a]);
-    outlook->symmetries.v[a] = marrow_find_mirror(h->bvh, h->samples, outlook->axes[a]).score;
-    outlook->symmetries.v[b] = marrow_find_mirror(h->bvh, h->samples, outlook->axes[b]).score;
+    outlook->symmetries.v[a] = marrow_rate_mirror(h->bvh, h->samples, outlook->axes[a]);
+    outlook->symmetries.v[b] = marrow_rate_mirror(h->bvh, h->samples, outlook->axes[b]);
     return float_max(outlook->symmetries.v[a], outlook->symmetries.v[b]) > to_beat;
 }
 
@@ -151,7 +151,7 @@ static marrow_status hear(hearing *h)
 {
     outlook square = {.axes = {VEC3(1, 0, 0), VEC3(0, 1, 0), VEC3(0, 0, 1)}};
     for (int a = 0; a < 3; a++)
-        square.symmetries.v[a] = marrow_find_mirror(h->bvh, h->samples, square.axes[a]).score;
+        square.symmetries.v[a] = marrow_rate_mirror(h->bvh, h->samples, square.axes[a]);
     MARROW_TRY(rate(h, &square));
     for (int up_axis = 0; up_axis < 3; up_axis++) {
         outlook turned = square;

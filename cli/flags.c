@@ -1,6 +1,7 @@
 #include "flags.h"
 
 #include "core/bounds.h"
+#include "models/convert.h"
 #include "quality/compare.h"
 
 #include <stddef.h>
@@ -15,10 +16,11 @@ enum {
     DOCTOR = 1 << COMMAND_DOCTOR,
     DATASET = 1 << COMMAND_DATASET,
     EVAL = 1 << COMMAND_EVAL,
+    MODELS = 1 << COMMAND_MODELS,
     STAGES = RIG | 1 << COMMAND_SKELETON | SKIN | MERGE,
     WRITERS = STAGES | ANIMATE | PREVIEW,
     READERS = WRITERS | 1 << COMMAND_INSPECT,
-    ALL = READERS | DATASET | EVAL | DOCTOR | 1 << COMMAND_NONE
+    ALL = READERS | DATASET | EVAL | DOCTOR | MODELS | 1 << COMMAND_NONE
 };
 
 static const marrow_choice axes[] = {
@@ -33,6 +35,20 @@ static const marrow_choice engines[] = {
     {"geometric", ENGINE_GEOMETRIC},
     {"neural", ENGINE_NEURAL},
     {"unirig", ENGINE_UNIRIG},
+    {0},
+};
+
+static const marrow_choice backends[] = {
+    {"auto", MARROW_BACKEND_AUTO},
+    {"cpu", MARROW_BACKEND_CPU},
+    {"gpu", MARROW_BACKEND_GPU},
+    {0},
+};
+
+static const marrow_choice precisions[] = {
+    {"int8", MARROW_PRECISION_INT8},
+    {"f16", MARROW_PRECISION_F16},
+    {"f32", MARROW_PRECISION_F32},
     {0},
 };
 
@@ -240,6 +256,10 @@ static const marrow_flag flags[] = {
      .commands = WRITERS},
     {"threads", "N", "threads for each file (default 0: every processor)", FIELD(INTEGER, threads),
      .commands = DATASET | EVAL | READERS | DOCTOR, .most = MARROW_MAX_THREADS},
+    {"backend", "WHERE", "where networks run: auto, cpu or gpu (default auto)",
+     FIELD(CHOICE, backend), .commands = STAGES | DOCTOR, FLAG_RECIPE, .choices = backends},
+    {"precision", "TYPE", "how weights are kept: int8, f16 or f32 (default int8)",
+     FIELD(CHOICE, precision), .commands = MODELS, FLAG_COMMON, .choices = precisions},
     {"examples", "N", "write N augmented examples of a pack", FIELD(INTEGER, examples),
      .commands = DATASET, FLAG_COMMON, .least = 1, .most = 1e7},
     {"network", "NAME", "write examples for this network only; repeatable", FIELD(LIST, networks),

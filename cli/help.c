@@ -48,6 +48,13 @@ static const page pages[] = {
                       "Files are paired by name. Exits with 1 if any pair cannot be scored."},
     [COMMAND_DOCTOR] = {"doctor", "check that this installation works", "[--engine NAME]",
                         "  marrow doctor\n\nExits with 1 when something blocks the engine."},
+    [COMMAND_MODELS] = {"models", "download, import or remove UniRig's networks",
+                        "list|pull|import|remove",
+                        "  marrow models pull unirig          downloads 5.8 GB, and keeps 1.2\n"
+                        "  marrow models import model.ckpt    converts a file that you have\n"
+                        "  marrow models remove unirig-skin\n\n"
+                        "MARROW_HOME moves their folder. HF_ENDPOINT, HF_TOKEN and HF_HUB_OFFLINE\n"
+                        "steer the download."},
     [COMMAND_DATASET] = {"dataset", "make training data of rigged models", "RIGS -o OUTPUT",
                          "  marrow dataset rigs/ -o data/            writes data/pack.safetensors\n"
                          "  marrow dataset data/pack.safetensors -o cache/ --examples 4000\n"

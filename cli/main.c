@@ -21,6 +21,8 @@ static marrow_status run_command(marrow_session *session)
     }
     if (request->command == COMMAND_DOCTOR)
         return marrow_run_doctor(session);
+    if (request->command == COMMAND_MODELS)
+        return marrow_run_models(session);
     if (request->command == COMMAND_EVAL)
         return marrow_run_eval(session);
     if (request->command == COMMAND_DATASET)

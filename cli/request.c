@@ -1,6 +1,7 @@
 /* Parses the command line. */
 #include "animate.h"
 #include "flags.h"
+#include "models.h"
 
 #include "core/text.h"
 #include "quality/compare.h"
@@ -219,6 +220,8 @@ static marrow_status read_words(parser *p)
             MARROW_TRY(read_flag(p, word));
         else if (p->request->command == COMMAND_NONE)
             MARROW_TRY(set_command(p, word));
+        else if (p->request->command == COMMAND_MODELS)
+            marrow_strings_add(p->arena, &p->request->words, word);
         else
             MARROW_TRY(set_path(p, &p->request->input, word));
     }
@@ -366,6 +369,7 @@ static marrow_request default_request(const char *program)
                    .rest_pose = TARGET_UNSET,
                    .centimetres = TARGET_UNSET},
         .timeout = 1800,
+        .precision = PRECISION_UNSET,
         .hold_out = 7,
     };
 }
@@ -382,6 +386,8 @@ marrow_status marrow_request_parse(marrow_arena *arena, int count, char **argume
     if (request->help || request->help_all || request->version)
         return MARROW_OK;
     MARROW_TRY(settle_command(&p));
+    if (request->command == COMMAND_MODELS)
+        return marrow_models_check_usage(request, error);
     MARROW_TRY(settle_paths(&p));
     if (request->command == COMMAND_DATASET)
         MARROW_TRY(settle_dataset(&p));

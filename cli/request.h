@@ -15,6 +15,7 @@ typedef enum marrow_command {
     COMMAND_DOCTOR,
     COMMAND_DATASET,
     COMMAND_EVAL,
+    COMMAND_MODELS,
     COMMAND_NONE
 } marrow_command;
 
@@ -39,6 +40,8 @@ typedef struct marrow_target_request {
     const char *vrm_name;
     marrow_strings vrm_authors, vrm_meta;
 } marrow_target_request;
+
+#define PRECISION_UNSET (-1)
 
 /* A path is NULL where none was given. */
 typedef struct marrow_request {
@@ -83,6 +86,10 @@ typedef struct marrow_request {
     double tolerance;
 
     int threads, jobs, timeout;
+    int backend; /* A marrow_backend. */
+
+    marrow_strings words; /* After `models`. */
+    int precision;        /* A marrow_precision. */
 
     int examples, hold_out; /* The second is a percentage. */
     marrow_strings networks;

@@ -24,6 +24,7 @@ marrow_status marrow_session_start_workers(marrow_session *session)
     marrow_context_options options;
     marrow_context_options_init(&options, sizeof options);
     options.threads = session->request.threads;
+    options.backend = (marrow_backend)session->request.backend;
     options.progress = show_progress;
     options.warning = show_warning;
     options.user = session;

@@ -37,6 +37,7 @@ marrow_status marrow_run_job(marrow_session *session);
 marrow_status marrow_run_inspect(marrow_session *session);
 marrow_status marrow_run_eval(marrow_session *session);
 marrow_status marrow_run_doctor(marrow_session *session);
+marrow_status marrow_run_models(marrow_session *session);
 marrow_status marrow_run_dataset(marrow_session *session);
 marrow_status marrow_run_batch(marrow_session *session);
 

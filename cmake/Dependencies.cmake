@@ -56,6 +56,7 @@ marrow_require(json-c json-c/json.h)
 marrow_require(meshoptimizer meshoptimizer.h)
 marrow_require(z zlib.h)
 marrow_require(zip zip.h)
+marrow_require(crypto openssl/evp.h)
 marrow_require(png png.h)
 marrow_require(amd amd.h FOLDERS suitesparse)
 
@@ -63,6 +64,13 @@ marrow_optional(ASSIMP assimp assimp/cimport.h)
 marrow_optional(DRACO draco draco/compression/decode.h)
 marrow_optional(GIF gif gif_lib.h)
 marrow_optional(WEBP webp webp/decode.h)
+
+# Only its header: it is loaded for a download, as src/models/http.h says.
+find_path(MARROW_curl_INCLUDE_DIR curl/curl.h)
+if(NOT MARROW_curl_INCLUDE_DIR)
+  message(FATAL_ERROR "Cannot find curl/curl.h. Run `scripts/setup.sh build` to install it.")
+endif()
+target_include_directories(marrow_internal SYSTEM INTERFACE ${MARROW_curl_INCLUDE_DIR})
 
 # Loaded when a network first runs: src/nn/cpu/blas.h says why.
 find_library(MARROW_openblas_LIBRARY openblas PATHS /opt/homebrew/opt /usr/local/opt

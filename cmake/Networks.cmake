@@ -9,3 +9,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID
   set_property(SOURCE ${kernels}/avx512.c APPEND PROPERTY COMPILE_OPTIONS
                -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c)
 endif()
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/nn/gpu/device.c
+             APPEND PROPERTY COMPILE_DEFINITIONS MARROW_BIN_TO_LIB="${bin_to_lib}")

@@ -69,12 +69,23 @@ typedef struct marrow_context marrow_context;
 typedef int marrow_progress_callback(void *user, const char *stage, float fraction);
 typedef void marrow_warning_callback(void *user, const char *message);
 
+/* Where networks run. A GPU rounds differently, so its rigs may differ a little. */
+typedef enum marrow_backend {
+    /* A large network goes to a dedicated GPU that has room for it, and back to the processor if it
+     * fails there. Small ones stay on the processor. */
+    MARROW_BACKEND_AUTO = 0,
+    MARROW_BACKEND_CPU = 1,
+    MARROW_BACKEND_GPU = 2 /* Every network, on a GPU of any kind; a call fails without one. */
+} marrow_backend;
+
 typedef struct marrow_context_options {
     size_t size;                        /* Set by the init function. */
     int threads;                        /* 1 to 256, or 0 for one per processor. */
     marrow_progress_callback *progress; /* May be NULL. */
     marrow_warning_callback *warning;   /* May be NULL. */
     void *user;                         /* Passed to both. */
+    marrow_backend backend;
+    int reserved; /* Zero. */
 } marrow_context_options;
 
 MARROW_API void marrow_context_options_init(marrow_context_options *options, size_t size);

@@ -105,6 +105,11 @@ int marrow_worker_count(const marrow_context *context)
     return context ? context->worker_count : 1;
 }
 
+marrow_backend marrow_context_backend(const marrow_context *context)
+{
+    return context ? context->options.backend : MARROW_BACKEND_AUTO;
+}
+
 void marrow_warn(const marrow_context *context, const char *format, ...)
 {
     if (!context || !context->options.warning)
@@ -144,6 +149,9 @@ marrow_status marrow_context_create(const marrow_context_options *options, marro
     if (settings.threads < 0 || settings.threads > MARROW_MAX_THREADS)
         return marrow_fail(error, MARROW_BAD_ARGUMENT, "threads is %d; expected 0 to %d",
                            settings.threads, MARROW_MAX_THREADS);
+    if ((unsigned)settings.backend > MARROW_BACKEND_GPU)
+        return marrow_fail(error, MARROW_BAD_ARGUMENT, "backend is %d; expected a marrow_backend",
+                           (int)settings.backend);
 
     marrow_context *made = calloc(1, sizeof *made);
     if (made)

@@ -9,6 +9,7 @@
 typedef void marrow_work(void *user, int begin, int end, int worker);
 
 int marrow_worker_count(const marrow_context *context);
+marrow_backend marrow_context_backend(const marrow_context *context);
 
 /* Runs `work` over [0, count) in pieces of `chunk`, which are the same at any thread count. While
  * the workers are busy (a nested loop, or another thread's), the caller does it all itself. */

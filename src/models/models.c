@@ -1,19 +1,15 @@
 #include "models/models.h"
 
+#include "models/store.h"
+#include "nn/gpu/device.h"
+
 #include <string.h>
 
-#define FORMAT "marrow-model"
-#define VERSION "1"
-
-static const char *const kinds[] = {"points", "tokens", "skin", "frame"};
+static const char *const kinds[] = {"points", "tokens",          "skin",
+                                    "frame",  "unirig-skeleton", "unirig-skin"};
 enum {
     KIND_COUNT = sizeof kinds / sizeof *kinds
 };
-
-typedef struct model {
-    marrow_safetensors file;
-    int kind;
-} model;
 
 static bool has_note(const marrow_safetensors *file, const char *key, const char *value)
 {
@@ -21,75 +17,195 @@ static bool has_note(const marrow_safetensors *file, const char *key, const char
     return found && strcmp(found, value) == 0;
 }
 
-static marrow_status parse(marrow_arena *arena, marrow_bytes bytes, model *model,
+static marrow_status parse(marrow_arena *arena, marrow_bytes bytes, marrow_model *model,
                            marrow_error *error)
 {
     MARROW_TRY(marrow_safetensors_parse(arena, bytes, &model->file, error));
-    if (!has_note(&model->file, "format", FORMAT))
+    if (!has_note(&model->file, "format", MARROW_MODEL_FORMAT))
         return marrow_fail(error, MARROW_BAD_INPUT,
                            "it is not one of Marrow's networks; give a file that "
-                           "`python -m marrow.train` wrote");
-    for (model->kind = 0; model->kind < KIND_COUNT; model->kind++) {
-        if (has_note(&model->file, "kind", kinds[model->kind]) &&
-            has_note(&model->file, "version", VERSION))
+                           "`python -m marrow.train` or `marrow models import` wrote");
+    for (int kind = 0; kind < KIND_COUNT; kind++) {
+        model->kind = kinds[kind];
+        if (has_note(&model->file, "kind", model->kind) &&
+            has_note(&model->file, "version", MARROW_MODEL_VERSION))
             return MARROW_OK;
     }
     return marrow_fail(error, MARROW_UNSUPPORTED,
                        "its network is of a kind or version that is not known here; update Marrow");
 }
 
-static marrow_status load(marrow_arena *arena, const char *path, model *model, marrow_error *error)
+marrow_status marrow_model_load(marrow_arena *arena, const char *path, marrow_model *model,
+                                marrow_error *error)
 {
-    marrow_bytes bytes;
-    MARROW_TRY(marrow_os_file_read(arena, path, &bytes, error));
-    return marrow_error_finish(error, parse(arena, bytes, model, error), path);
+    *model = (marrow_model){.kind = "", .source = path};
+    MARROW_TRY(marrow_os_file_map(path, &model->mapping, error));
+    return marrow_error_finish(error, parse(arena, model->mapping, model, error), path);
+}
+
+static void unload(marrow_arena *arena, marrow_model *model)
+{
+    marrow_os_file_unmap(model->mapping);
+    model->mapping = (marrow_bytes){0};
+    marrow_arena_release(arena);
+}
+
+static marrow_status find_stored(marrow_arena *arena, marrow_unirig_network network,
+                                 marrow_model *model, marrow_error *error)
+{
+    marrow_store_entry entry;
+    MARROW_TRY(marrow_store_look(arena, network, &entry, error));
+    if (!entry.precision)
+        return marrow_fail(error, MARROW_UNSUPPORTED, "%s is %s; run `marrow models pull unirig`",
+                           entry.path, entry.size ? "damaged" : "missing");
+    return marrow_model_load(arena, entry.path, model, error);
 }
 
 static marrow_status find(marrow_arena *arena, const char *const *files, const char *kind,
-                          model *model, const char **source, marrow_error *error)
+                          marrow_model *model, marrow_error *error)
 {
+    *model = (marrow_model){0};
     for (; files && *files; files++) {
-        MARROW_TRY(load(arena, *files, model, error));
-        *source = *files;
-        if (strcmp(kinds[model->kind], kind) == 0)
+        MARROW_TRY(marrow_model_load(arena, *files, model, error));
+        if (strcmp(model->kind, kind) == 0)
             return MARROW_OK;
-        marrow_arena_release(arena);
+        unload(arena, model);
     }
     for (const marrow_builtin_model *builtin = marrow_builtin_models; builtin->kind; builtin++) {
         if (strcmp(builtin->kind, kind) == 0) {
-            MARROW_FORMAT(arena, *source, "the built-in %s network", kind);
+            MARROW_FORMAT(arena, model->source, "the built-in %s network", kind);
             marrow_bytes bytes = {builtin->start, (size_t)(builtin->end - builtin->start)};
-            return marrow_error_finish(error, parse(arena, bytes, model, error), *source);
+            return marrow_error_finish(error, parse(arena, bytes, model, error), model->source);
         }
+    }
+    for (marrow_unirig_network network = 0; network < MARROW_UNIRIG_NETWORKS; network++) {
+        if (strcmp(marrow_unirig_kind(network), kind) == 0)
+            return find_stored(arena, network, model, error);
     }
     return marrow_fail(error, MARROW_UNSUPPORTED,
                        "this build has no %s network; give a model file that holds one", kind);
+}
+
+/* `gpu` is NULL for the processor. */
+static marrow_status start(marrow_context *context, const marrow_gpu *gpu,
+                           const marrow_model *model, marrow_nn **nn, marrow_error *error)
+{
+    if (!gpu)
+        return marrow_nn_create(context, &model->file, model->source, nn, error);
+    marrow_nn_backend *backend;
+    MARROW_TRY(marrow_gpu_open(gpu, &backend, error));
+    return marrow_nn_create_on(backend, &model->file, model->source, nn, error);
+}
+
+static marrow_status demand_gpu(marrow_gpu *gpu, marrow_error *error)
+{
+    marrow_error reason;
+    if (marrow_gpu_choose(0, true, gpu, &reason) == MARROW_OK)
+        return MARROW_OK;
+    return marrow_fail(error, MARROW_UNSUPPORTED,
+                       "cannot use a GPU: %s; see `marrow doctor`, or leave out --backend gpu",
+                       reason.message);
 }
 
 marrow_status marrow_model_open(marrow_context *context, const char *const *files, const char *kind,
                                 marrow_nn **nn, marrow_error *error)
 {
     *nn = NULL;
+    marrow_gpu gpu;
+    bool demanded = marrow_context_backend(context) == MARROW_BACKEND_GPU;
+    if (demanded)
+        MARROW_TRY(demand_gpu(&gpu, error));
     marrow_arena arena = {0};
-    model model;
-    const char *source;
-    marrow_status status = find(&arena, files, kind, &model, &source, error);
+    marrow_model model;
+    marrow_status status = find(&arena, files, kind, &model, error);
     if (status == MARROW_OK)
-        status = marrow_nn_create(context, &model.file, source, nn, error);
+        status = start(context, demanded ? &gpu : NULL, &model, nn, error);
     if (status == MARROW_OK)
-        marrow_nn_adopt(*nn, &arena, &(marrow_bytes){0});
-    marrow_arena_release(&arena);
+        marrow_nn_adopt(*nn, &arena, &model.mapping);
+    unload(&arena, &model);
+    return status;
+}
+
+/* `*retry` says whether a failure may be the back end's. */
+static marrow_status attempt(marrow_context *context, const marrow_gpu *gpu,
+                             const marrow_model *model, marrow_model_task *task, bool *retry,
+                             marrow_error *error)
+{
+    marrow_nn *nn = NULL;
+    task->gpu = gpu ? gpu->name : NULL;
+    marrow_status status = start(context, gpu, model, &nn, error);
+    if (status == MARROW_OK)
+        status = task->run(task, nn, error);
+    *retry = status != MARROW_OK && (!nn || marrow_nn_backend_failed(nn));
+    marrow_nn_free(nn);
+    return status;
+}
+
+/* On a GPU, 8-bit weights become halves. */
+static uint64_t bytes_on_gpu(const marrow_safetensors *file)
+{
+    uint64_t bytes = 0;
+    for (int i = 0; i < file->array_count; i++)
+        bytes +=
+            marrow_array_count(&file->arrays[i]) * (file->arrays[i].dtype == MARROW_F32 ? 4 : 2);
+    return bytes;
+}
+
+static marrow_status run(marrow_context *context, const marrow_model *model,
+                         marrow_model_task *task, marrow_error *error)
+{
+    marrow_gpu gpu;
+    marrow_error reason;
+    bool retry;
+    task->why_not = NULL;
+    if (marrow_context_backend(context) == MARROW_BACKEND_GPU) {
+        MARROW_TRY(demand_gpu(&gpu, error));
+        return attempt(context, &gpu, model, task, &retry, error);
+    }
+    if (marrow_context_backend(context) == MARROW_BACKEND_CPU)
+        return attempt(context, NULL, model, task, &retry, error);
+    if (marrow_gpu_choose(bytes_on_gpu(&model->file) + task->working_bytes, false, &gpu, &reason) ==
+        MARROW_OK) {
+        marrow_status status = attempt(context, &gpu, model, task, &retry, &reason);
+        if (status != MARROW_OK && !retry && error)
+            *error = reason;
+        if (!retry)
+            return status;
+        marrow_error_finish(&reason, status, gpu.name);
+        reason.message[strcspn(reason.message, ";")] = '\0'; /* Its way out is being taken. */
+    }
+    task->why_not = reason.message;
+    return attempt(context, NULL, model, task, &retry, error);
+}
+
+marrow_status marrow_model_run(marrow_context *context, const char *const *files,
+                               marrow_model_task *task, marrow_error *error)
+{
+    marrow_arena arena = {0};
+    marrow_model model;
+    marrow_status status = find(&arena, files, task->kind, &model, error);
+    if (status == MARROW_OK)
+        status = run(context, &model, task, error);
+    task->gpu = task->why_not = NULL;
+    unload(&arena, &model);
     return status;
 }
 
 bool marrow_model_exists(const char *const *files, const char *kind)
 {
     marrow_arena arena = {0};
-    model model;
-    const char *source;
-    marrow_status status = find(&arena, files, kind, &model, &source, NULL);
-    marrow_arena_release(&arena);
+    marrow_model model;
+    marrow_status status = find(&arena, files, kind, &model, NULL);
+    unload(&arena, &model);
     return status == MARROW_OK;
+}
+
+marrow_status marrow_model_provide(marrow_context *context, const char *const *files,
+                                   marrow_unirig_network network, marrow_error *error)
+{
+    if (marrow_model_exists(files, marrow_unirig_kind(network)))
+        return MARROW_OK;
+    return marrow_store_pull(context, network, MARROW_PRECISION_INT8, false, error);
 }
 
 marrow_status marrow_models_check(const char *const *files, marrow_error *error)
@@ -97,15 +213,19 @@ marrow_status marrow_models_check(const char *const *files, marrow_error *error)
     const char *given[KIND_COUNT] = {0};
     for (; files && *files; files++) {
         marrow_arena arena = {0};
-        model model;
-        marrow_status status = load(&arena, *files, &model, error);
-        marrow_arena_release(&arena);
+        marrow_model model;
+        marrow_status status = marrow_model_load(&arena, *files, &model, error);
+        unload(&arena, &model);
         MARROW_TRY(status);
-        if (given[model.kind])
-            return marrow_fail(error, MARROW_BAD_ARGUMENT,
-                               "%s and %s are both %s networks; give one of them",
-                               given[model.kind], *files, kinds[model.kind]);
-        given[model.kind] = *files;
+        for (int kind = 0; kind < KIND_COUNT; kind++) {
+            if (model.kind != kinds[kind])
+                continue;
+            if (given[kind])
+                return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                                   "%s and %s are both %s networks; give one of them", given[kind],
+                                   *files, model.kind);
+            given[kind] = *files;
+        }
     }
     return MARROW_OK;
 }

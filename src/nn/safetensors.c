@@ -77,6 +77,12 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const marrow_array *)a)->name, ((const marrow_array *)b)->name);
 }
 
+void marrow_safetensors_sort(marrow_safetensors *file)
+{
+    if (file->array_count)
+        qsort(file->arrays, (size_t)file->array_count, sizeof *file->arrays, compare_names);
+}
+
 const marrow_array *marrow_safetensors_array(const marrow_safetensors *file, const char *name)
 {
     marrow_array key = {.name = name};
@@ -171,8 +177,7 @@ static marrow_status parse_header(marrow_arena *arena, const json_object *header
         if (claimed > data.size)
             return marrow_fail(error, MARROW_BAD_INPUT, "its tensors overlap" WAY_OUT);
     }
-    if (file->array_count)
-        qsort(file->arrays, (size_t)file->array_count, sizeof *file->arrays, compare_names);
+    marrow_safetensors_sort(file);
     return parse_notes(arena, marrow_json_get(header, METADATA), file);
 }
 

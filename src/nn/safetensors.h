@@ -48,7 +48,9 @@ marrow_status marrow_safetensors_parse(marrow_arena *arena, marrow_bytes bytes,
 marrow_status marrow_safetensors_write(const char *path, const marrow_safetensors *file,
                                        marrow_error *error);
 
-/* In a file that was parsed. NULL if there is none. */
+void marrow_safetensors_sort(marrow_safetensors *file);
+
+/* In a file that was parsed or sorted. NULL if there is none. */
 const marrow_array *marrow_safetensors_array(const marrow_safetensors *file, const char *name);
 const char *marrow_safetensors_note(const marrow_safetensors *file, const char *key);
 

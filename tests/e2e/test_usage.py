@@ -6,7 +6,18 @@ import pytest
 
 from command import REPOSITORY
 
-COMMANDS = ["rig", "skeleton", "skin", "merge", "animate", "inspect", "preview", "eval", "doctor"]
+COMMANDS = [
+    "rig",
+    "skeleton",
+    "skin",
+    "merge",
+    "animate",
+    "inspect",
+    "preview",
+    "eval",
+    "doctor",
+    "models",
+]
 
 
 def flags_in(text):

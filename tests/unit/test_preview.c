@@ -80,7 +80,8 @@ static int cancel_in_time(void *user, const char *stage, float fraction)
 static marrow_context *start_context(bench *b, int threads)
 {
     marrow_context *context;
-    marrow_context_options options = {sizeof options, threads, cancel_in_time, count_warning, b};
+    marrow_context_options options = {sizeof options, threads, cancel_in_time, count_warning,
+                                      .user = b};
     assert_int_equal(marrow_context_create(&options, &context, NULL), MARROW_OK);
     return context;
 }

@@ -1,0 +1,139 @@
+/* `marrow models`: lists, downloads, imports and removes UniRig's networks. */
+#include "models.h"
+
+#include "core/text.h"
+#include "models/hub.h"
+
+#include <string.h>
+
+#define BOTH "unirig"
+
+static const char *describe(marrow_arena *arena, const marrow_store_entry *entry,
+                            marrow_unirig_network network)
+{
+    if (entry->precision)
+        return marrow_string(
+            arena, "%s, %.0f MB%s", entry->precision, (double)entry->size / 1e6,
+            strcmp(entry->architecture, "published") == 0 ? "" : ", a miniature for tests");
+    uint64_t whole = marrow_hub_published(network)->size;
+    uint64_t left = whole - (entry->part_size < whole ? entry->part_size : whole);
+    return marrow_string(arena, "`marrow models pull %s` downloads %s%.1f GB",
+                         marrow_unirig_kind(network), entry->part_size ? "the last " : "",
+                         (double)left / 1e9);
+}
+
+static const char *state_of(const marrow_store_entry *entry)
+{
+    if (entry->precision)
+        return "ready";
+    if (entry->part_size)
+        return "partial";
+    return marrow_os_file_stat(entry->path).exists ? "damaged" : "absent";
+}
+
+static void report_model(marrow_session *session, const marrow_store_entry *entry,
+                         marrow_unirig_network network)
+{
+    json_object *model = marrow_result_new();
+    marrow_result_append(marrow_result_get(session->result, "models"), model);
+    marrow_result_set_text(model, "name", marrow_unirig_kind(network));
+    marrow_result_set_text(model, "state", state_of(entry));
+    marrow_result_set_text(model, "path", entry->path);
+    marrow_result_set_integer(model, "bytes", (int64_t)entry->size);
+    marrow_result_set_text(model, "precision", entry->precision);
+    marrow_result_set_text(model, "architecture", entry->precision ? entry->architecture : NULL);
+    marrow_console_line(&session->console, "  %-8s %s: %s", state_of(entry),
+                        marrow_unirig_kind(network), describe(&session->arena, entry, network));
+}
+
+marrow_status marrow_models_report(marrow_session *session)
+{
+    marrow_result_set(session->result, "models", marrow_result_new_list());
+    for (marrow_unirig_network network = 0; network < MARROW_UNIRIG_NETWORKS; network++) {
+        marrow_store_entry entry;
+        MARROW_TRY(marrow_store_look(&session->arena, network, &entry, &session->error));
+        if (network == 0) {
+            marrow_result_set_text(session->result, "model_folder", entry.folder);
+            marrow_console_line(&session->console, "models in %s", entry.folder);
+        }
+        report_model(session, &entry, network);
+    }
+    return MARROW_OK;
+}
+
+static bool names(const char *word, marrow_unirig_network network)
+{
+    return marrow_text_equal_fold(word, BOTH) ||
+           marrow_text_equal_fold(word, marrow_unirig_kind(network));
+}
+
+static bool is_named(const marrow_request *request, marrow_unirig_network network)
+{
+    bool named = false;
+    for (size_t i = 1; i < request->words.count; i++)
+        named |= names(request->words.items[i], network);
+    return named;
+}
+
+static bool asks(const marrow_request *request, const char *action)
+{
+    return strcmp(request->words.count ? request->words.items[0] : "list", action) == 0;
+}
+
+marrow_status marrow_models_check_usage(const marrow_request *request, marrow_error *error)
+{
+    const marrow_strings *words = &request->words;
+    bool by_name = asks(request, "pull") || asks(request, "remove");
+    if (!by_name && !asks(request, "import") && !asks(request, "list"))
+        return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                           "`models` takes list, pull, import or remove, not '%s'",
+                           words->items[0]);
+    if (request->precision != PRECISION_UNSET && !asks(request, "pull") && !asks(request, "import"))
+        return marrow_fail(error, MARROW_BAD_ARGUMENT, "--precision is for pull and import");
+    if (asks(request, "list"))
+        return words->count > 1
+                   ? marrow_fail(error, MARROW_BAD_ARGUMENT, "`models list` takes nothing more")
+                   : MARROW_OK;
+    if (words->count < 2)
+        return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                           "`models %s` needs a %s: marrow models %s %s", words->items[0],
+                           by_name ? "name" : "file", words->items[0],
+                           by_name ? BOTH : "model.ckpt");
+    for (size_t i = 1; by_name && i < words->count; i++) {
+        if (!names(words->items[i], MARROW_UNIRIG_SKELETON) &&
+            !names(words->items[i], MARROW_UNIRIG_SKIN))
+            return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                               "no model is named '%s'; give " BOTH ", %s or %s", words->items[i],
+                               marrow_unirig_kind(MARROW_UNIRIG_SKELETON),
+                               marrow_unirig_kind(MARROW_UNIRIG_SKIN));
+    }
+    return MARROW_OK;
+}
+
+static marrow_status remove_model(marrow_session *session, marrow_unirig_network network)
+{
+    marrow_store_entry entry;
+    MARROW_TRY(marrow_store_look(&session->arena, network, &entry, &session->error));
+    return marrow_store_remove(&entry, &session->error);
+}
+
+marrow_status marrow_run_models(marrow_session *session)
+{
+    const marrow_request *request = &session->request;
+    bool exact = request->precision != PRECISION_UNSET;
+    marrow_precision precision =
+        exact ? (marrow_precision)request->precision : MARROW_PRECISION_INT8;
+    marrow_unirig_network network;
+    MARROW_TRY(marrow_session_start_workers(session));
+    for (size_t i = 1; asks(request, "import") && i < request->words.count; i++)
+        MARROW_TRY(marrow_store_import(session->context, request->words.items[i], precision,
+                                       &network, &session->error));
+    for (network = 0; network < MARROW_UNIRIG_NETWORKS; network++) {
+        if (asks(request, "pull") && is_named(request, network))
+            MARROW_TRY(
+                marrow_store_pull(session->context, network, precision, exact, &session->error));
+        if (asks(request, "remove") && is_named(request, network))
+            MARROW_TRY(remove_model(session, network));
+    }
+    return marrow_models_report(session);
+}

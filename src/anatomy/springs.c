@@ -16,9 +16,9 @@ static fabric fabric_of(marrow_role role)
 {
     switch (role) {
     case MARROW_ROLE_HAIR:
-        return (fabric){0.5f, 0.15f, 0.55f};
+        return (fabric){0.7f, 0.15f, 0.5f};
     case MARROW_ROLE_SKIRT:
-        return (fabric){0.8f, 0.15f, 0.55f};
+        return (fabric){2.2f, 0.15f, 0.42f}; /* Any softer, and a walk blows it between the legs. */
     case MARROW_ROLE_CAPE:
         return (fabric){0.45f, 0.25f, 0.65f};
     case MARROW_ROLE_EAR:

@@ -1,17 +1,32 @@
-/* What geometry adds to any engine's skeleton. */
+/* What geometry adds to any engine's skeleton, and the weights that go with it: fingers, eyes, a
+ * jaw, chains for hair and cloth, props, armour and the parts of machines. */
 #ifndef MARROW_DETAILS_DETAILS_H
 #define MARROW_DETAILS_DETAILS_H
 
+#include "core/context.h"
 #include "shape/shape.h"
 
 typedef struct marrow_detail_options {
     int fingers;  /* As in marrow_rig_options. */
     bool springs; /* Whether hair, skirts and capes have chains. */
     int most_joints;
+    bool keep_plan; /* The user named it. */
 } marrow_detail_options;
 
-/* `skeleton` is labelled, and in shape space. */
+/* `skeleton` is labelled, and in shape space. A kind of detail that would take it past
+ * `most_joints` is left out whole. */
 marrow_status marrow_details_add(marrow_arena *arena, const marrow_shape *shape,
                                  marrow_detail_options options, marrow_skeleton *skeleton);
+
+/* An engine's weights for the working mesh. */
+typedef marrow_status marrow_skinner(const void *user, marrow_arena *arena,
+                                     const marrow_shape *shape, const marrow_skeleton *skeleton,
+                                     marrow_skin *skin);
+
+/* Weights for any skeleton in shape space: from `skinner` for its main joints, and from geometry
+ * for the details that it has. */
+marrow_status marrow_details_weigh(marrow_context *context, marrow_arena *arena,
+                                   const marrow_shape *shape, const marrow_skeleton *skeleton,
+                                   marrow_skinner *skinner, const void *user, marrow_skin *skin);
 
 #endif

@@ -15,9 +15,12 @@ marrow_status marrow_draft_begin(marrow_arena *arena, const marrow_skeleton *ske
                                  marrow_draft *draft);
 
 /* Adds `count` joints, one below the other, at the first `count` of `points`. One more point is
- * where the last bone ends. They are named `name`, their number if there are several, and side. */
-marrow_status marrow_draft_add_chain(marrow_draft *draft, int parent, marrow_joint_label label,
-                                     const char *name, const vec3 *points, int count);
+ * where the last bone ends. With no `name`, they are named for their labels. */
+void marrow_draft_add_chain(marrow_draft *draft, int parent, marrow_joint_label label,
+                            const char *name, const vec3 *points, int count);
+
+/* Moves a joint, and turns the bones that began or ended at it. */
+void marrow_draft_move(marrow_draft *draft, int joint, vec3 position);
 
 /* Drops all that hangs from a joint. */
 void marrow_draft_drop_below(marrow_draft *draft, int joint);
@@ -43,5 +46,10 @@ static inline vec3 marrow_mirrored(vec3 point)
 {
     return VEC3(-point.x, point.y, point.z);
 }
+
+/* The joint, of those not `skipped` (or NULL), with a bone nearest to a point. */
+int marrow_joint_nearest(const marrow_skeleton *skeleton, const bool *skipped, vec3 point);
+
+bool marrow_joint_is_leaf(const marrow_skeleton *skeleton, int joint);
 
 #endif

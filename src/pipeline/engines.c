@@ -27,15 +27,22 @@ static bool is_neural(const marrow_rig_options *options, marrow_engine engine, c
     return marrow_model_exists(options->models, network);
 }
 
-marrow_status marrow_engine_find_skin(const marrow_stage *stage, marrow_arena *arena,
-                                      const marrow_shape *shape, const marrow_skeleton *skeleton,
-                                      marrow_skin *skin)
+static marrow_status run_skinner(const void *user, marrow_arena *arena, const marrow_shape *shape,
+                                 const marrow_skeleton *skeleton, marrow_skin *skin)
 {
+    const marrow_stage *stage = user;
     const marrow_rig_options *options = &stage->options;
     if (is_neural(options, options->skin_engine, "skin"))
         return marrow_skin_predict(stage->context, arena, options->models, shape, skeleton,
                                    options->max_influences, skin, stage->error);
     return marrow_skin_solve(stage->context, arena, shape, skeleton, options->max_influences, skin);
+}
+
+marrow_status marrow_engine_find_skin(const marrow_stage *stage, marrow_arena *arena,
+                                      const marrow_shape *shape, const marrow_skeleton *skeleton,
+                                      marrow_skin *skin)
+{
+    return marrow_details_weigh(stage->context, arena, shape, skeleton, run_skinner, stage, skin);
 }
 
 static marrow_status finish(marrow_stage *stage, const marrow_shape *shape,
@@ -54,7 +61,8 @@ static marrow_status finish(marrow_stage *stage, const marrow_shape *shape,
     marrow_standard_options standard = {most, options->detail >= SPARE_DETAIL,
                                         options->body == MARROW_BODY_BIPED};
     MARROW_TRY(marrow_standard_fit(&stage->arena, shape, standard, skeleton));
-    marrow_detail_options details = {options->fingers, options->springs, most};
+    marrow_detail_options details = {options->fingers, options->springs, most,
+                                     options->body != MARROW_BODY_UNKNOWN};
     MARROW_TRY(marrow_details_add(&stage->arena, shape, details, skeleton));
     return marrow_skeleton_roll(&stage->arena, skeleton);
 }

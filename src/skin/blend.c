@@ -1,7 +1,5 @@
 #include "skin/blend.h"
 
-#include "core/bounds.h"
-
 void marrow_blend_vertex(const marrow_skin *skin, int vertex, float share, float *sums)
 {
     size_t first = (size_t)vertex * (size_t)skin->influences;
@@ -66,4 +64,29 @@ void marrow_copy_weights(const marrow_skin *from, int from_vertex, marrow_skin *
         marrow_skin_add(to, vertex, from->joints[first + i], from->weights[first + i]);
     if (fabsf(marrow_skin_total(to, vertex) - 1) > 1e-6f)
         marrow_skin_normalize(to, vertex);
+}
+
+static marrow_skin ranking_of(marrow_mixture *mixture)
+{
+    return (marrow_skin){1, 3 * MARROW_MAX_INFLUENCES, mixture->joints, mixture->weights};
+}
+
+void marrow_mixture_add(marrow_mixture *mixture, int joint, float weight)
+{
+    marrow_skin ranked = ranking_of(mixture);
+    marrow_skin_add(&ranked, 0, joint, weight);
+}
+
+void marrow_mixture_store(const marrow_mixture *mixture, float share, marrow_skin *skin, int vertex)
+{
+    marrow_mixture sum = *mixture;
+    marrow_skin ranked = ranking_of(&sum);
+    if (!(share > 0) || !marrow_skin_normalize(&ranked, 0))
+        return;
+    for (int i = 0; i < ranked.influences; i++)
+        sum.weights[i] *= share;
+    size_t first = (size_t)vertex * (size_t)skin->influences;
+    for (int i = 0; i < skin->influences; i++)
+        marrow_mixture_add(&sum, skin->joints[first + i], (1 - share) * skin->weights[first + i]);
+    store_ranked(&ranked, skin, vertex);
 }

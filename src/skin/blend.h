@@ -2,6 +2,7 @@
 #ifndef MARROW_SKIN_BLEND_H
 #define MARROW_SKIN_BLEND_H
 
+#include "core/bounds.h"
 #include "shape/bvh.h"
 
 /* Adds `share` of a vertex's weights to `sums`, which has one entry per joint. */
@@ -23,5 +24,17 @@ bool marrow_blend_onto(const marrow_mesh *mesh, const marrow_skin *from, marrow_
 
 /* Sets a vertex of `to` from one of `from`: exactly, if it has as many slots. */
 void marrow_copy_weights(const marrow_skin *from, int from_vertex, marrow_skin *to, int vertex);
+
+/* Weights on their way to one vertex. Starts as {0}. */
+typedef struct marrow_mixture {
+    uint16_t joints[3 * MARROW_MAX_INFLUENCES];
+    float weights[3 * MARROW_MAX_INFLUENCES];
+} marrow_mixture;
+
+void marrow_mixture_add(marrow_mixture *mixture, int joint, float weight);
+
+/* The vertex gets `share` of its weight from the mixture, and keeps the rest. */
+void marrow_mixture_store(const marrow_mixture *mixture, float share, marrow_skin *skin,
+                          int vertex);
 
 #endif

@@ -80,12 +80,12 @@ static void solve_joints(void *user, int begin, int end, int worker)
 }
 
 marrow_status marrow_heat_diffuse(marrow_context *context, marrow_arena *arena,
-                                  const marrow_shape *shape, const marrow_reach *reach,
+                                  const marrow_mesh *mesh, const marrow_reach *reach,
                                   float **weights)
 {
     heat_job job = {.reach = reach};
     size_t vertex_count = (size_t)reach->vertex_count;
-    MARROW_TRY(build_system(arena, &shape->mesh, &job));
+    MARROW_TRY(build_system(arena, mesh, &job));
     MARROW_ALLOCATE(arena, job.share_totals, vertex_count);
     MARROW_ALLOCATE(arena, job.rows, vertex_count * (size_t)marrow_worker_count(context));
     MARROW_ALLOCATE(arena, job.weights, vertex_count * (size_t)reach->joint_count);

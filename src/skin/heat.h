@@ -1,4 +1,4 @@
-/* Bone heat over the working mesh. */
+/* Bone heat over a mesh. */
 #ifndef MARROW_SKIN_HEAT_H
 #define MARROW_SKIN_HEAT_H
 
@@ -6,7 +6,7 @@
 
 /* `weights` receives (joints, vertices): not negative, 0 out of reach, and summing to about 1. */
 marrow_status marrow_heat_diffuse(marrow_context *context, marrow_arena *arena,
-                                  const marrow_shape *shape, const marrow_reach *reach,
+                                  const marrow_mesh *mesh, const marrow_reach *reach,
                                   float **weights);
 
 #endif

@@ -108,7 +108,7 @@ marrow_status marrow_skin_survey_make(marrow_context *context, marrow_arena *are
     *survey = (marrow_skin_survey){.shape = shape, .skeleton = skeleton};
     MARROW_TRY(marrow_bones_find(arena, shape, skeleton, &survey->bones));
     MARROW_TRY(marrow_reach_measure(context, arena, shape, &survey->bones, &survey->reach));
-    MARROW_TRY(marrow_heat_diffuse(context, arena, shape, &survey->reach, &survey->heat));
+    MARROW_TRY(marrow_heat_diffuse(context, arena, &shape->mesh, &survey->reach, &survey->heat));
     MARROW_TRY(normalize_heat(arena, survey));
 
     MARROW_ALLOCATE(arena, survey->normals, shape->mesh.vertex_count);

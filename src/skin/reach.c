@@ -3,6 +3,7 @@
 #include "skin/reach.h"
 
 #include "shape/geodesic.h"
+#include "shape/normals.h"
 
 /* How much longer than the straight line a free path along grid steps can be. */
 #define GRID_EXCESS 1.13f
@@ -49,42 +50,6 @@ static void find_anchors(void *user, int begin, int end, int worker)
         job->anchors[v] = marrow_shape_anchor(job->shape, job->shape->mesh.positions[v]);
 }
 
-/* By the triangles' winding, which a few flipped ones do not upset, and turned round for a part
- * that is inside out. */
-static marrow_status find_normals(marrow_arena *arena, const marrow_shape *shape, vec3 **normals)
-{
-    const marrow_mesh *mesh = &shape->mesh;
-    vec3 *origins;
-    float *volumes;
-    MARROW_ALLOCATE(arena, *normals, mesh->vertex_count);
-    MARROW_ALLOCATE(arena, origins, shape->part_count);
-    MARROW_ALLOCATE(arena, volumes, shape->part_count);
-    int *counts;
-    MARROW_ALLOCATE(arena, counts, shape->part_count);
-    for (int v = 0; v < mesh->vertex_count; v++) {
-        int part = shape->parts[v];
-        origins[part] = vec3_lerp(origins[part], mesh->positions[v], 1 / (float)++counts[part]);
-    }
-    for (int t = 0; t < mesh->triangle_count; t++) {
-        const uint32_t *corners = mesh->triangles[t];
-        int part = shape->parts[corners[0]];
-        vec3 normal = marrow_mesh_normal(mesh, t);
-        volumes[part] += vec3_dot(normal, vec3_sub(mesh->positions[corners[0]], origins[part]));
-        for (int k = 0; k < 3; k++)
-            (*normals)[corners[k]] = vec3_add((*normals)[corners[k]], vec3_normalize(normal));
-    }
-    for (int v = 0; v < mesh->vertex_count; v++)
-        (*normals)[v] =
-            vec3_scale(vec3_normalize((*normals)[v]), volumes[shape->parts[v]] < 0 ? -1 : 1);
-    return MARROW_OK;
-}
-
-/* A bone right under the skin counts as nearer than one that the skin sees at a slant. */
-static float squareness(float cosine)
-{
-    return (1 + float_max(cosine, -0.2f)) / 2;
-}
-
 static void measure_joints(void *user, int begin, int end, int worker)
 {
     const reach_job *job = user;
@@ -107,7 +72,7 @@ static void measure_joints(void *user, int begin, int end, int worker)
             float facing = vec3_dot(vec3_normalize(vec3_sub(point, closest)), job->normals[v]);
             distances[v] =
                 (vec3_distance(closest, point) + float_max(distances[v] - free_path, 0)) /
-                squareness(facing);
+                marrow_squareness(facing);
         }
     }
 }
@@ -124,7 +89,7 @@ marrow_status marrow_reach_measure(marrow_context *context, marrow_arena *arena,
                     (size_t)reach->vertex_count * (size_t)reach->joint_count);
     MARROW_ALLOCATE(arena, reach->nearest, reach->vertex_count);
     MARROW_ALLOCATE(arena, job.anchors, reach->vertex_count);
-    MARROW_TRY(find_normals(arena, shape, &job.normals));
+    MARROW_TRY(marrow_shape_normals(arena, shape, &job.normals));
     MARROW_ALLOCATE(arena, job.limits, volume->node_count);
     MARROW_ALLOCATE(arena, job.searches, marrow_worker_count(context));
     for (int worker = 0; worker < marrow_worker_count(context); worker++)

@@ -20,6 +20,12 @@ static inline float *marrow_reach_of(const marrow_reach *reach, int joint)
     return reach->distances + (size_t)joint * (size_t)reach->vertex_count;
 }
 
+/* A bone right under the skin counts as nearer than one that the skin sees at a slant. */
+static inline float marrow_squareness(float cosine)
+{
+    return (1 + float_max(cosine, -0.2f)) / 2;
+}
+
 /* The distance at which a joint stops counting, where the nearest is `nearest` away. */
 float marrow_reach_limit(float nearest);
 

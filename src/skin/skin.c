@@ -42,7 +42,7 @@ static marrow_status solve(marrow_context *context, marrow_arena *scratch,
     trim_job job = {.reach = &reach, .skin = skin};
     MARROW_TRY(marrow_bones_find(scratch, shape, skeleton, &bones));
     MARROW_TRY(marrow_reach_measure(context, scratch, shape, &bones, &reach));
-    MARROW_TRY(marrow_heat_diffuse(context, scratch, shape, &reach, &job.weights));
+    MARROW_TRY(marrow_heat_diffuse(context, scratch, &shape->mesh, &reach, &job.weights));
     marrow_parallel_for(context, skin->vertex_count, 1024, trim_vertices, &job);
     return marrow_settle_loose_parts(scratch, shape, skeleton, skin);
 }

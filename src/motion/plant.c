@@ -137,14 +137,16 @@ static void bridge(const planter *p, int leg, int first, int end)
     bool has_before = is_planted(p, leg, first - 1), has_after = is_planted(p, leg, end);
     vec3 before = p->fixes[wrap(p, first - 1)], after = p->fixes[wrap(p, end)];
     float rate = p->take->frame_rate;
+    float length = p->body->limbs[leg].length;
+    /* A stubby leg must lift more for its length, or it seems to shuffle. */
+    float least_lift = LEAST_LIFT * float_clamp(0.45f * p->body->height, length, 3 * length);
     float fade = float_min((float)(end - first + 1), FADE_SECONDS * rate);
     for (int f = first; f < end; f++) {
         float since = has_before ? (float)(f - first + 1) : FLT_MAX;
         float until = has_after ? (float)(end - f) : FLT_MAX;
         vec3 fix = vec3_add_scaled(vec3_scale(before, 1 - ease(0, fade, since)), after,
                                    1 - ease(0, fade, until));
-        float lift = LEAST_LIFT * p->body->limbs[leg].length *
-                     float_min(float_min(since, until) / (LIFT_SECONDS * rate), 1);
+        float lift = least_lift * float_min(float_min(since, until) / (LIFT_SECONDS * rate), 1);
         float height = marrow_tread_height(p->body, &p->treads, leg, wrap(p, f)) - p->body->floor;
         fix.y = float_max(fix.y, lift - height);
         p->fixes[wrap(p, f)] = fix;

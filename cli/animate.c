@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_clip_file(const char *name)
@@ -59,18 +60,26 @@ static bool is_named_itself(const marrow_request *request, const char *path)
     return false;
 }
 
+static marrow_status load_clips(marrow_session *session, const char *path, marrow_strings *inputs,
+                                marrow_asset **source)
+{
+    session->checking = true; /* Its missing textures and the like are of no concern. */
+    marrow_status status = marrow_session_load(session, path, false, source);
+    session->checking = false;
+    MARROW_TRY(status);
+    for (size_t i = 1; marrow_asset_file(*source, i); i++)
+        marrow_strings_add(&session->arena, inputs,
+                           marrow_string(&session->arena, "%s", marrow_asset_file(*source, i)));
+    return MARROW_OK;
+}
+
 static marrow_status retarget_file(marrow_session *session, marrow_asset *asset, const char *path,
                                    const marrow_animate_options *options, marrow_strings *inputs)
 {
     marrow_asset *source = NULL;
-    session->checking = true; /* Its missing textures and the like are of no concern. */
-    marrow_status status = marrow_session_load(session, path, false, &source);
-    session->checking = false;
-    MARROW_TRY(status);
-    for (size_t i = 1; marrow_asset_file(source, i); i++)
-        marrow_strings_add(&session->arena, inputs,
-                           marrow_string(&session->arena, "%s", marrow_asset_file(source, i)));
-    status = marrow_asset_retarget(session->context, asset, source, options, &session->error);
+    MARROW_TRY(load_clips(session, path, inputs, &source));
+    marrow_status status =
+        marrow_asset_retarget(session->context, asset, source, options, &session->error);
     marrow_asset_free(source);
     return status;
 }
@@ -80,6 +89,43 @@ static bool may_skip(const marrow_session *session, const char *path, marrow_sta
 {
     return status == MARROW_BAD_INPUT && !is_named_itself(&session->request, path) &&
            strncmp(session->error.message, path, strlen(path)) == 0;
+}
+
+static marrow_motion motion_at(const marrow_request *request, size_t index)
+{
+    return index < request->motions.count
+               ? (marrow_motion)marrow_motion_parse(request->motions.items[index])
+               : MARROW_MOTION_ANY;
+}
+
+/* Such as "0.5:1.25". */
+static bool parse_gap(const char *text, double *times)
+{
+    char *colon = NULL, *end = NULL;
+    times[0] = strtod(text, &colon);
+    if (colon == text || *colon != ':')
+        return false;
+    times[1] = strtod(colon + 1, &end);
+    return *end == '\0' && times[0] >= 0 && times[1] > times[0];
+}
+
+static marrow_status complete_clips(marrow_session *session, marrow_asset *asset,
+                                    marrow_animate_options options, marrow_strings *inputs)
+{
+    const marrow_request *request = &session->request;
+    marrow_asset *source = NULL;
+    double *gaps = NULL;
+    MARROW_ALLOCATE(&session->arena, gaps, 2 * request->gaps.count);
+    for (size_t i = 0; i < request->gaps.count; i++)
+        parse_gap(request->gaps.items[i], gaps + 2 * i);
+    MARROW_TRY(load_clips(session, request->from, inputs, &source));
+    options.from = source;
+    options.gaps = gaps;
+    options.gap_count = request->gaps.count;
+    marrow_status status = marrow_asset_generate_clip(
+        session->context, asset, motion_at(request, 0), &options, &session->error);
+    marrow_asset_free(source);
+    return status;
 }
 
 marrow_status marrow_animate(marrow_session *session, marrow_asset *asset, marrow_strings *inputs)
@@ -92,10 +138,15 @@ marrow_status marrow_animate(marrow_session *session, marrow_asset *asset, marro
     options.root_motion = (marrow_root_motion)request->root_motion;
     options.bake_springs = request->bake_springs;
     options.takes = request->takes.items;
-    for (size_t i = 0; i < request->motions.count; i++)
-        MARROW_TRY(marrow_asset_generate_clip(
-            session->context, asset, (marrow_motion)marrow_motion_parse(request->motions.items[i]),
-            &options, &session->error));
+    options.generator = (marrow_generator)request->generator;
+    options.frames = request->frames;
+    options.seed = (uint64_t)request->seed;
+    options.models = request->models.items;
+    if (request->from)
+        MARROW_TRY(complete_clips(session, asset, options, inputs));
+    for (size_t i = 0; !request->from && i < request->motions.count; i++)
+        MARROW_TRY(marrow_asset_generate_clip(session->context, asset, motion_at(request, i),
+                                              &options, &session->error));
 
     marrow_strings files = {0};
     size_t used = 0;
@@ -124,12 +175,40 @@ int marrow_motion_parse(const char *name)
     return motion;
 }
 
+static marrow_status check_diffusion(const marrow_request *request, marrow_error *error)
+{
+    bool is_used = request->generator == MARROW_GENERATOR_DIFFUSION ||
+                   (request->generator == MARROW_GENERATOR_AUTO && request->from);
+    const char *fault = NULL;
+    if (!is_used && (request->from || request->frames || request->seed || request->models.count))
+        fault = "--seed, --frames, --from and --model need --generator diffusion";
+    else if (is_used && !request->from && !request->motions.count)
+        fault = "--generator needs a motion: --generate walk, or --from FILE";
+    else if (request->from && request->motions.count > 1)
+        fault = "with --from, --generate says what motion the clip is; give it once";
+    else if (request->gaps.count && !request->from)
+        fault = "--between fills a clip; name its file with --from";
+    else if (request->gaps.count && request->frames)
+        fault = "--frames continues a clip, and --between fills one; keep one of them";
+    if (fault)
+        return marrow_fail(error, MARROW_BAD_ARGUMENT, "%s", fault);
+    for (size_t i = 0; i < request->gaps.count; i++) {
+        double times[2];
+        if (!parse_gap(request->gaps.items[i], times))
+            return marrow_fail(
+                error, MARROW_BAD_ARGUMENT,
+                "--between takes two rising times in seconds, such as 0.5:1.25, not '%s'",
+                request->gaps.items[i]);
+    }
+    return MARROW_OK;
+}
+
 marrow_status marrow_animate_check_usage(const marrow_request *request, marrow_error *error)
 {
-    if (!request->clips.count && !request->motions.count)
+    if (!request->clips.count && !request->motions.count && !request->from)
         return marrow_fail(error, MARROW_BAD_ARGUMENT,
                            "`animate` needs a motion: --generate walk, or --clip FILE");
-    if (request->takes.count && !request->clips.count)
+    if (request->takes.count && !request->clips.count && !request->from)
         return marrow_fail(error, MARROW_BAD_ARGUMENT,
                            "--take picks among the clips of a file; add --clip FILE");
     for (size_t i = 0; i < request->motions.count; i++) {
@@ -138,5 +217,5 @@ marrow_status marrow_animate_check_usage(const marrow_request *request, marrow_e
                                "--generate takes one of idle walk run fly swim, not '%s'",
                                request->motions.items[i]);
     }
-    return MARROW_OK;
+    return check_diffusion(request, error);
 }

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "dataset/cache.h"
 #include "dataset/gather.h"
+#include "dataset/motions.h"
 #include "dataset/raw_data.h"
 
 #include <string.h>
@@ -29,9 +30,8 @@ static marrow_status read_pack(marrow_session *session, marrow_pack *pack, unsig
     return marrow_error_finish(&session->error, status, path);
 }
 
-static marrow_status gather_pack(marrow_session *session, marrow_pack *pack)
+static marrow_gather_options gather_options(const marrow_request *request)
 {
-    const marrow_request *request = &session->request;
     marrow_gather_options options = {.up = (marrow_axis)request->up,
                                      .forward = (marrow_axis)request->forward,
                                      .hold_out = (float)request->hold_out / 100};
@@ -39,6 +39,13 @@ static marrow_status gather_pack(marrow_session *session, marrow_pack *pack)
     options.load.asset_root = request->asset_root;
     options.load.only = request->only.items;
     options.load.exclude = request->exclude.items;
+    return options;
+}
+
+static marrow_status gather_pack(marrow_session *session, marrow_pack *pack)
+{
+    const marrow_request *request = &session->request;
+    marrow_gather_options options = gather_options(request);
     marrow_gathered gathered;
     MARROW_TRY(marrow_pack_gather(session->context, &session->arena, request->input, &options,
                                   &gathered, &session->error));
@@ -164,6 +171,43 @@ static marrow_status write_examples(marrow_session *session, const marrow_pack *
     return MARROW_OK;
 }
 
+static bool wants_network(const marrow_request *request, const char *name)
+{
+    for (size_t i = 0; i < request->networks.count; i++) {
+        if (strcmp(request->networks.items[i], name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A pack holds no clips, so these come straight from the files. */
+static marrow_status write_motions(marrow_session *session, const marrow_motions_order *order)
+{
+    const marrow_request *request = &session->request;
+    marrow_gather_options options = gather_options(request);
+    marrow_motions_report report;
+    if (!marrow_os_file_stat(request->input).is_folder ||
+        request->networks.count > (size_t)order->for_autoencoder + order->for_transformer)
+        return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
+                           "%s: examples for latent and motion are made from a folder of animated "
+                           "models, and apart from those of other networks",
+                           request->input);
+    MARROW_TRY(marrow_session_start_workers(session));
+    MARROW_TRY(marrow_motions_write(session->context, request->input, &options, order, &report,
+                                    &session->error));
+    marrow_result_set_text(session->result, "output", request->output);
+    marrow_result_set_integer(session->result, "rigs", report.rigs);
+    marrow_result_set_integer(session->result, "clips", report.clips);
+    marrow_result_set_integer(session->result, "held_out", report.held_out);
+    marrow_result_set_integer(session->result, "shards_written", report.shards_written);
+    marrow_console_line(&session->console,
+                        "wrote %d new shard%s of examples in %s, from %d clip%s and %d rig%s",
+                        report.shards_written, marrow_plural((size_t)report.shards_written),
+                        request->output, report.clips, marrow_plural((size_t)report.clips),
+                        report.rigs, marrow_plural((size_t)report.rigs));
+    return MARROW_OK;
+}
+
 marrow_status marrow_run_dataset(marrow_session *session)
 {
     const marrow_request *request = &session->request;
@@ -171,6 +215,11 @@ marrow_status marrow_run_dataset(marrow_session *session)
     unsigned long checksum = 0;
     if (!marrow_os_file_stat(request->input).exists)
         return marrow_session_fail_missing(session, request->input);
+    marrow_motions_order motions = {request->output, wants_network(request, "latent"),
+                                    wants_network(request, "motion"), request->examples,
+                                    (uint64_t)request->seed};
+    if (motions.for_autoencoder || motions.for_transformer)
+        return write_motions(session, &motions);
     if (request->examples && !is_pack(request->input))
         return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
                            "%s: examples are made from a pack; make one first, without --examples",

@@ -101,6 +101,13 @@ static const marrow_choice stages[] = {
     {0},
 };
 
+static const marrow_choice generators[] = {
+    {"auto", MARROW_GENERATOR_AUTO},
+    {"procedural", MARROW_GENERATOR_PROCEDURAL},
+    {"diffusion", MARROW_GENERATOR_DIFFUSION},
+    {0},
+};
+
 static const marrow_choice root_motions[] = {
     {"auto", MARROW_ROOT_MOTION_AUTO},
     {"hips", MARROW_ROOT_MOTION_HIPS},
@@ -158,7 +165,7 @@ static const marrow_flag flags[] = {
     {"decoder", "NAME", "auto, template, tree or tokens (default auto)", FIELD(CHOICE, decoder),
      .commands = STAGES, FLAG_RECIPE, .choices = decoders},
     {"model", "FILE", "a trained network, in place of the built-in one; repeatable",
-     FIELD(LIST, models), .commands = STAGES | DOCTOR, FLAG_RECIPE},
+     FIELD(LIST, models), .commands = ANIMATE | STAGES | DOCTOR, FLAG_RECIPE},
     {"detail", "AMOUNT", "from 0 for few bones to 1 for many (default 0.5)", FIELD(NUMBER, detail),
      .commands = STAGES, FLAG_COMMON | FLAG_RECIPE, .most = 1},
     {"max-bones", "N", "the most joints in a new skeleton", FIELD(INTEGER, max_bones),
@@ -174,7 +181,7 @@ static const marrow_flag flags[] = {
     {"no-sample", NULL, "take the likeliest, even with --seed or --candidates",
      FIELD(SWITCH, no_sample), .commands = STAGES, FLAG_RECIPE},
     {"seed", "N", "what chance starts from (default 0)", FIELD(INTEGER, seed),
-     .commands = DATASET | STAGES, FLAG_RECIPE, .most = 2147483647},
+     .commands = ANIMATE | DATASET | STAGES, FLAG_RECIPE, .most = 2147483647},
     {"temperature", "T", "above 1, draws wander further (default 1)", FIELD(NUMBER, temperature),
      .commands = STAGES, FLAG_RECIPE, .least = 0.01, .most = 10},
     {"top-k", "N", "draw among the N likeliest choices (default 0: all)", FIELD(INTEGER, top_k),
@@ -207,8 +214,16 @@ static const marrow_flag flags[] = {
      .choices = root_motions},
     {"bake-springs", NULL, "simulate hair, tails and cloth, and give them keys",
      FIELD(SWITCH, bake_springs), .commands = ANIMATE, FLAG_COMMON | FLAG_RECIPE},
-    {"frames", "N", "draw N frames of a clip on a .png", FIELD(INTEGER, frames),
-     .commands = PREVIEW, FLAG_COMMON | FLAG_RECIPE, .least = 1, .most = 64},
+    {"generator", "NAME", "procedural, or diffusion for a sample that --seed varies",
+     FIELD(CHOICE, generator), .commands = ANIMATE, FLAG_COMMON | FLAG_RECIPE,
+     .choices = generators},
+    {"from", "FILE", "continue the clips of this file by diffusion", FIELD(TEXT, from),
+     .commands = ANIMATE, FLAG_RECIPE},
+    {"between", "START:END", "instead, make their frames between these seconds; repeatable",
+     FIELD(LIST, gaps), .commands = ANIMATE, FLAG_RECIPE},
+    {"frames", "N", "how many frames of a clip to make, or to draw on a .png",
+     FIELD(INTEGER, frames), .commands = ANIMATE | PREVIEW, FLAG_COMMON | FLAG_RECIPE, .least = 1,
+     .most = MARROW_MAX_FRAMES},
     {"names", "WHOSE", "joint names: a target's, marrow or keep", FIELD(CHOICE, target.names),
      .commands = STAGES | ANIMATE, FLAG_RECIPE, .choices = conventions},
     {"hierarchy", "WHOSE", "which joints there are; likewise", FIELD(CHOICE, target.hierarchy),

@@ -24,6 +24,7 @@ static marrow_status list_inputs(marrow_session *session, marrow_plan *plan)
     MARROW_TRY(list_input(session, plan, marrow_request_donor(request)));
     for (size_t i = 0; i < request->models.count; i++)
         MARROW_TRY(list_input(session, plan, request->models.items[i]));
+    MARROW_TRY(list_input(session, plan, request->from));
     return marrow_list_clip_files(session, &plan->inputs);
 }
 
@@ -156,6 +157,7 @@ void marrow_plan_print(marrow_session *session, const marrow_plan *plan)
     add_step(session, "merge", request->source);
     for (size_t i = 0; i < request->motions.count; i++)
         add_step(session, "generate", request->motions.items[i]);
+    add_step(session, request->gaps.count ? "fill" : "continue", request->from);
     for (size_t i = 0; i < request->clips.count; i++)
         add_step(session, "retarget", request->clips.items[i]);
     add_step(session, "conform", marrow_target_describe(request, plan->outputs[PRODUCT_MAIN].path));

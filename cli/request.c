@@ -393,6 +393,8 @@ marrow_status marrow_request_parse(marrow_arena *arena, int count, char **argume
         MARROW_TRY(settle_dataset(&p));
     if (request->command == COMMAND_ANIMATE)
         MARROW_TRY(marrow_animate_check_usage(request, error));
+    if (request->command == COMMAND_PREVIEW && request->frames > 64)
+        return fail_usage(error, "a preview shows at most 64 --frames");
     if (request->command == COMMAND_PREVIEW && request->takes.count > 1)
         return fail_usage(error, "a preview shows one clip; give --take once");
     return settle_options(&p);

@@ -76,7 +76,9 @@ typedef struct marrow_request {
     double detail, temperature, top_p, repetition_penalty;
     bool sample, no_sample, save_candidates;
 
-    marrow_strings clips, takes, motions;
+    marrow_strings clips, takes, motions, gaps;
+    const char *from;
+    int generator;   /* A marrow_generator. */
     int root_motion; /* A marrow_root_motion. */
     int frames;
     bool bake_springs;

@@ -263,8 +263,15 @@ typedef enum marrow_motion {
     MARROW_MOTION_WALK = 1,
     MARROW_MOTION_RUN = 2,
     MARROW_MOTION_FLY = 3,
-    MARROW_MOTION_SWIM = 4
+    MARROW_MOTION_SWIM = 4,
+    MARROW_MOTION_ANY = 5 /* Only with `from`: whatever that clip shows. */
 } marrow_motion;
+
+typedef enum marrow_generator {
+    MARROW_GENERATOR_AUTO = 0,       /* Procedural, unless there is a `from`. */
+    MARROW_GENERATOR_PROCEDURAL = 1, /* Made from the roles of the joints; the same each time. */
+    MARROW_GENERATOR_DIFFUSION = 2   /* Sampled from a network that learned from animators. */
+} marrow_generator;
 
 /* What carries a body across the floor. */
 typedef enum marrow_root_motion {
@@ -286,11 +293,24 @@ typedef struct marrow_animate_options {
     marrow_axis forward;
     marrow_root_motion root_motion;
     int bake_springs; /* Nonzero: simulate the spring bones, and give them keys. */
+
+    /* The rest are for marrow_asset_generate_clip, and all but the first for diffusion alone. */
+
+    marrow_generator generator;
+    int frames; /* How many new ones; 0 is one cycle. A new clip has 30 each second. */
+    uint64_t seed;
+    const char *const *models; /* As in marrow_rig_options. */
+    /* NULL, or an asset whose clips are continued or, if there are gaps, filled. It may be the one
+     * that gets them, and `takes` picks among them. */
+    const marrow_asset *from;
+    const double
+        *gaps;        /* gap_count pairs of times, in seconds from the clip's start. The poses at */
+    size_t gap_count; /* those times stay, and the frames between them are made anew. */
 } marrow_animate_options;
 
 MARROW_API void marrow_animate_options_init(marrow_animate_options *options, size_t size);
 
-/* A seamless loop, made for the body from the roles of its joints. */
+/* A seamless loop for the body; or, with `from`, a longer or filled copy of each of those clips. */
 MARROW_API marrow_status marrow_asset_generate_clip(marrow_context *context, marrow_asset *asset,
                                                     marrow_motion motion,
                                                     const marrow_animate_options *options,

@@ -74,6 +74,18 @@ static marrow_status search_folder(gatherer *g, const char *prefix)
     return MARROW_OK;
 }
 
+marrow_status marrow_gather_paths(marrow_arena *arena, const char *folder, marrow_os_listing *paths,
+                                  marrow_error *error)
+{
+    gatherer g = {.arena = arena, .error = error, .root = folder};
+    MARROW_TRY(search_folder(&g, ""));
+    paths->count = (size_t)g.name_count;
+    MARROW_ALLOCATE(arena, paths->names, paths->count);
+    for (size_t i = 0; i < paths->count; i++)
+        MARROW_FORMAT(arena, paths->names[i], "%s/%s", folder, g.names[i]);
+    return MARROW_OK;
+}
+
 static bool lies_outside(marrow_arena *arena, const char *root, const char *path)
 {
     const char *top = marrow_os_real_path(arena, root), *real = marrow_os_real_path(arena, path);

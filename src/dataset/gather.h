@@ -21,4 +21,8 @@ marrow_status marrow_pack_gather(marrow_context *context, marrow_arena *arena, c
                                  const marrow_gather_options *options, marrow_gathered *gathered,
                                  marrow_error *error);
 
+/* The paths of the files in and under `folder` that may hold a rig. */
+marrow_status marrow_gather_paths(marrow_arena *arena, const char *folder, marrow_os_listing *paths,
+                                  marrow_error *error);
+
 #endif

@@ -28,6 +28,7 @@ static marrow_status read_row(marrow_arena *arena, const char *folder, const jso
                            "insect, fish, serpent, dragon, mech or other",
                            file, plan);
     row->trains = marrow_text_equal_fold(marrow_json_string(entry, "split", "train"), "train");
+    row->twin_trains = marrow_text_equal_fold(marrow_json_string(entry, "same_as", ""), "train");
     row->collection = NULL;
     if (marrow_json_string(entry, "pack", NULL))
         MARROW_FORMAT(arena, row->collection, "%s", marrow_json_string(entry, "pack", ""));
@@ -84,7 +85,7 @@ marrow_manifest_row marrow_manifest_find(marrow_arena *arena, const marrow_manif
                                          const char *path)
 {
     marrow_manifest_row blank = {
-        marrow_os_real_path(arena, path), NULL, "", "", MARROW_BODY_UNKNOWN, true};
+        marrow_os_real_path(arena, path), NULL, "", "", MARROW_BODY_UNKNOWN, true, false};
     if (!blank.file || !manifest->count)
         return blank;
     const marrow_manifest_row *row =

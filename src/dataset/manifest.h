@@ -10,7 +10,8 @@ typedef struct marrow_manifest_row {
     const char *collection; /* NULL when not known. */
     const char *author, *licence;
     marrow_body_plan plan;
-    bool trains; /* Its "split" is "train", or it has none. */
+    bool trains;      /* Its "split" is "train", or it has none. */
+    bool twin_trains; /* It is an animated copy, and its "same_as" is "train". */
 } marrow_manifest_row;
 
 typedef struct marrow_manifest {

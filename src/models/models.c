@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-static const char *const kinds[] = {"points", "tokens",          "skin",
-                                    "frame",  "unirig-skeleton", "unirig-skin"};
+static const char *const kinds[] = {"points", "tokens",          "skin",       "frame",
+                                    "motion", "unirig-skeleton", "unirig-skin"};
 enum {
     KIND_COUNT = sizeof kinds / sizeof *kinds
 };

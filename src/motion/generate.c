@@ -27,15 +27,19 @@ static marrow_loop_maker *pick_maker(const marrow_body *body, marrow_motion moti
     return is_afloat || has_wings ? marrow_loop_afloat : marrow_loop_hopping;
 }
 
+const char *marrow_motion_name(marrow_motion motion)
+{
+    static const char *const names[] = {
+        [MARROW_MOTION_IDLE] = "idle", [MARROW_MOTION_WALK] = "walk",
+        [MARROW_MOTION_RUN] = "run",   [MARROW_MOTION_FLY] = "fly",
+        [MARROW_MOTION_SWIM] = "swim", [MARROW_MOTION_ANY] = "motion"};
+    return names[motion];
+}
+
 marrow_status marrow_generate_take(marrow_arena *arena, const marrow_body *body,
                                    marrow_motion motion, marrow_clip *take)
 {
-    static const char *const names[] = {[MARROW_MOTION_IDLE] = "idle",
-                                        [MARROW_MOTION_WALK] = "walk",
-                                        [MARROW_MOTION_RUN] = "run",
-                                        [MARROW_MOTION_FLY] = "fly",
-                                        [MARROW_MOTION_SWIM] = "swim"};
     MARROW_TRY(pick_maker(body, motion)(arena, body, motion, take));
-    take->name = names[motion];
+    take->name = marrow_motion_name(motion);
     return MARROW_OK;
 }

@@ -2,11 +2,14 @@
 #include "anatomy/label.h"
 #include "asset/clips.h"
 #include "asset/springs.h"
+#include "core/bounds.h"
 #include "core/context.h"
 #include "core/options.h"
 #include "core/text.h"
+#include "models/models.h"
 #include "motion/bake.h"
 #include "motion/capture.h"
+#include "motion/diffusion/fill.h"
 #include "motion/generate.h"
 #include "motion/retarget.h"
 #include "motion/travel.h"
@@ -22,7 +25,9 @@ typedef struct animator {
     marrow_rig rig;
     marrow_body body;
     marrow_springs springs; /* None unless they are to be baked. */
-    const char *culprit;    /* The file that a failure is about. */
+    marrow_nn *nn;          /* These two are NULL without diffusion. */
+    marrow_improviser *improviser;
+    const char *culprit; /* The file that a failure is about. */
     marrow_error *error;
 } animator;
 
@@ -72,28 +77,9 @@ static marrow_status append(animator *a, marrow_arena *scratch, marrow_clip *tak
 
 static marrow_status end(animator *a, marrow_status status)
 {
+    marrow_nn_free(a->nn);
     marrow_arena_release(&a->arena);
     return marrow_error_finish(a->error, status, a->culprit);
-}
-
-static marrow_status generate(animator *a, marrow_motion motion)
-{
-    marrow_clip take;
-    MARROW_TRY(marrow_progress(a->context, "animate", 0, a->error));
-    MARROW_TRY(marrow_generate_take(&a->arena, &a->body, motion, &take));
-    return append(a, &a->arena, &take);
-}
-
-marrow_status marrow_asset_generate_clip(marrow_context *context, marrow_asset *asset,
-                                         marrow_motion motion,
-                                         const marrow_animate_options *options, marrow_error *error)
-{
-    if (!asset || (unsigned)motion > MARROW_MOTION_SWIM)
-        return marrow_fail(error, MARROW_BAD_ARGUMENT,
-                           "marrow_asset_generate_clip needs an asset and a marrow_motion");
-    animator a = {context, .asset = asset, .culprit = marrow_asset_name(asset), .error = error};
-    marrow_status status = begin(&a, options);
-    return end(&a, status == MARROW_OK ? generate(&a, motion) : status);
 }
 
 /* Exporters put the object's name first, and call a file's only clip after themselves. */
@@ -137,6 +123,40 @@ static void warn_of_mismatch(const animator *a, performer *p)
         target->leg_count);
 }
 
+static marrow_status mark_gaps(const animator *a, const marrow_clip *take, bool *known)
+{
+    for (int frame = 0; frame < take->frame_count; frame++)
+        known[frame] = true;
+    for (size_t i = 0; i < a->options.gap_count; i++) {
+        const double *times = a->options.gaps + 2 * i;
+        double from = round(times[0] * take->frame_rate), to = round(times[1] * take->frame_rate);
+        if (!(from >= 0 && to < take->frame_count && to - from >= 2))
+            return marrow_fail(
+                a->error, MARROW_BAD_INPUT,
+                "the clip \"%.100s\" lasts %.4g s at %.4g frames a second, and has no "
+                "frames between %g and %g s; give two times within it",
+                take->name, (double)marrow_clip_seconds(take), (double)take->frame_rate, times[0],
+                times[1]);
+        for (int frame = (int)from + 1; frame < (int)to; frame++)
+            known[frame] = false;
+    }
+    return MARROW_OK;
+}
+
+/* Continues a take, or fills its gaps. */
+static marrow_status complete(animator *a, marrow_arena *scratch, marrow_clip *take)
+{
+    const char *name = take->name;
+    bool *known = NULL, has_gaps = a->options.gap_count > 0;
+    a->improviser->random = (marrow_random){marrow_scramble(a->options.seed)};
+    MARROW_ALLOCATE(scratch, known, take->frame_count);
+    MARROW_TRY(mark_gaps(a, take, known));
+    MARROW_TRY(has_gaps ? marrow_improvise_gaps(scratch, a->improviser, known, take)
+                        : marrow_improvise_sequel(scratch, a->improviser, a->options.frames, take));
+    MARROW_FORMAT(scratch, take->name, "%s_%s", name, has_gaps ? "filled" : "continued");
+    return MARROW_OK;
+}
+
 static marrow_status retarget_clip(animator *a, marrow_arena *scratch, performer *p,
                                    marrow_clip_entry entry, bool is_alone)
 {
@@ -154,6 +174,8 @@ static marrow_status retarget_clip(animator *a, marrow_arena *scratch, performer
     MARROW_TRY(marrow_retarget_take(scratch, &p->body, &clip, &a->body, &take, &is_copy));
     if (!is_copy)
         warn_of_mismatch(a, p);
+    if (a->improviser)
+        MARROW_TRY(complete(a, scratch, &take));
     return append(a, scratch, &take);
 }
 
@@ -200,4 +222,58 @@ marrow_status marrow_asset_retarget(marrow_context *context, marrow_asset *asset
     animator a = {context, .asset = asset, .culprit = marrow_asset_name(asset), .error = error};
     marrow_status status = begin(&a, options);
     return end(&a, status == MARROW_OK ? retarget(&a, source) : status);
+}
+
+static marrow_status check_generation(const animator *a, marrow_motion motion)
+{
+    const marrow_animate_options *o = &a->options;
+    const char *fault = NULL;
+    if ((unsigned)o->generator > MARROW_GENERATOR_DIFFUSION)
+        fault = "`generator` is no marrow_generator";
+    else if (o->frames < 0 || o->frames > MARROW_MAX_FRAMES)
+        fault = "`frames` is negative, or past the limit of frames";
+    else if (!o->from && (motion == MARROW_MOTION_ANY || o->gap_count))
+        fault = "gaps and MARROW_MOTION_ANY need a `from`";
+    else if (o->gap_count && (!o->gaps || o->frames))
+        fault = "a `gap_count` needs `gaps`, and no `frames`";
+    else if (o->generator == MARROW_GENERATOR_PROCEDURAL && o->from)
+        fault = "`from` needs MARROW_GENERATOR_DIFFUSION";
+    return fault ? marrow_fail(a->error, MARROW_BAD_ARGUMENT, "%s", fault) : MARROW_OK;
+}
+
+static marrow_status generate(animator *a, marrow_motion motion)
+{
+    const marrow_animate_options *options = &a->options;
+    marrow_clip take;
+    MARROW_TRY(check_generation(a, motion));
+    MARROW_TRY(marrow_progress(a->context, "animate", 0, a->error));
+    if (options->generator != MARROW_GENERATOR_DIFFUSION && !options->from) {
+        MARROW_TRY(marrow_generate_take(&a->arena, &a->body, motion, &take));
+        return append(a, &a->arena, &take);
+    }
+    MARROW_ALLOCATE(&a->arena, a->improviser, 1);
+    a->improviser->context = a->context;
+    a->improviser->body = &a->body;
+    a->improviser->motion = motion;
+    a->improviser->error = a->error;
+    MARROW_TRY(marrow_model_open(a->context, options->models, "motion", &a->nn, a->error));
+    MARROW_TRY(marrow_improviser_start(&a->arena, a->nn, &a->rig, a->improviser));
+    if (options->from)
+        return retarget(a, options->from);
+    a->improviser->random = (marrow_random){marrow_scramble(options->seed)};
+    MARROW_TRY(marrow_improvise_loop(&a->arena, a->improviser, options->frames, &take));
+    take.name = marrow_motion_name(motion);
+    return append(a, &a->arena, &take);
+}
+
+marrow_status marrow_asset_generate_clip(marrow_context *context, marrow_asset *asset,
+                                         marrow_motion motion,
+                                         const marrow_animate_options *options, marrow_error *error)
+{
+    if (!asset || (unsigned)motion > MARROW_MOTION_ANY)
+        return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                           "marrow_asset_generate_clip needs an asset and a marrow_motion");
+    animator a = {context, .asset = asset, .culprit = marrow_asset_name(asset), .error = error};
+    marrow_status status = begin(&a, options);
+    return end(&a, status == MARROW_OK ? generate(&a, motion) : status);
 }

@@ -153,3 +153,22 @@ def renamed_and_reoriented(path, output, seed=0):
     for holder in (skin, *nodes):
         holder.pop("extras", None)
     return glb.save(output)
+
+
+def with_gaps(path, clip, times, gaps, output):
+    """A copy with only that clip, keyed at `times` and interpolated over each (first, last) key."""
+    played = Playback(path, clip)
+    glb, samplers, channels = played.glb, [], []
+    kept = [t for key, t in enumerate(times) if not any(a < key < b for a, b in gaps)]
+    stored_times = glb.add_accessor(times)
+    for (node, kind), (keys, values) in played.tracks.items():
+        for to in (kept, times):
+            if kind == "rotation" and len(keys) > 1:
+                turns = Slerp(keys, Rotation.from_quat(values))
+                keys, values = to, turns(np.clip(to, keys[0], keys[-1])).as_quat()
+            else:
+                keys, values = to, np.transpose([np.interp(to, keys, v) for v in values.T])
+        channels.append({"sampler": len(samplers), "target": {"node": node, "path": kind}})
+        samplers.append({"input": stored_times, "output": glb.add_accessor(values)})
+    glb.json["animations"] = [{"name": clip, "samplers": samplers, "channels": channels}]
+    return glb.save(output)

@@ -26,7 +26,7 @@ define run_tests
 endef
 
 .NOTPARALLEL:
-.PHONY: all demo install package clean test test-plain test-sanitized test-hosts lint format \
+.PHONY: all demo install package wheel clean test test-plain test-sanitized test-hosts lint format \
         bench score fuzz test-training test-build test-tools
 
 all:
@@ -48,6 +48,10 @@ package: all
 	@scripts/setup.sh package
 	cpack --config build/release/CPackConfig.cmake -B build/package
 
+wheel:
+	@scripts/setup.sh build
+	scripts/make_wheel.sh build/package
+
 clean:
 	rm -rf build
 
@@ -61,7 +65,7 @@ test-sanitized: test-tools
 	$(call build,sanitize,-DMARROW_WERROR=ON -DMARROW_SANITIZE=ON)
 	$(call run_tests,sanitize)
 
-test-hosts: test-build test-training
+test-hosts: test-build test-training build/hosts/installed
 	@scripts/setup.sh hosts
 	MARROW=build/test/marrow $(PYTEST) tests/hosts
 
@@ -106,6 +110,12 @@ build/venv/installed: tests/requirements.txt
 	@echo "Installing into build/venv:" $$(grep -v '^#' $<)
 	python3 -m venv build/venv
 	$(VENV)/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
+
+build/hosts/installed: tests/hosts/requirements.txt
+	@echo "Installing into build/hosts:" $$(grep -v '^#' $< | cut -d';' -f1)
+	python3 -m venv build/hosts
+	build/hosts/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
 	touch $@
 
 build/torch/installed: scripts/setup_torch.sh

@@ -84,6 +84,12 @@ void marrow_console_log(marrow_console *console, const char *message)
 
 void marrow_console_progress(marrow_console *console, double fraction, const char *label)
 {
+    if (console->progress_lines) {
+        char prefix[32];
+        snprintf(prefix, sizeof prefix, "progress: %.3f ", fraction);
+        write_line(console, stderr, prefix, label);
+        return;
+    }
     /* A line that wraps cannot be redrawn. No character is wider than it has bytes. */
     int room = console->width - BAR_WIDTH - 1;
     if (room < 0)

@@ -7,6 +7,7 @@
 
 typedef struct marrow_console {
     bool json, quiet;
+    bool progress_lines;   /* In place of the bar, for another program to read. */
     int width;             /* Of the progress bar's terminal; 0 draws none. */
     bool bar_shown;        /* And not yet erased. */
     json_object *warnings; /* All so far. */

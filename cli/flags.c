@@ -291,6 +291,8 @@ static const marrow_flag flags[] = {
     {"json", NULL, "print the result as JSON", FIELD(SWITCH, json), .commands = ALL, FLAG_COMMON},
     {"quiet", NULL, "print no progress, warnings or summary", FIELD(SWITCH, quiet), .commands = ALL,
      .letter = 'q'},
+    {"progress", NULL, "print progress as lines, for another program", FIELD(SWITCH, progress),
+     .commands = ALL},
     {"version", NULL, "print the version", FIELD(SWITCH, version), .commands = ALL},
     {"help", NULL, "show the flags that most people need", FIELD(SWITCH, help), .commands = ALL,
      .letter = 'h'},

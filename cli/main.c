@@ -62,6 +62,7 @@ static int run(marrow_session *session, int count, char **arguments)
         return count <= 1 ? EXIT_USAGE : EXIT_DONE;
     }
     session->console = marrow_console_open(request->json, request->quiet);
+    session->console.progress_lines = request->progress;
     session->result = marrow_result_new();
     marrow_result_set_integer(session->result, "version", MARROW_RESULT_VERSION);
     marrow_result_set_text(session->result, "command", marrow_command_name(request->command));

@@ -88,6 +88,7 @@ typedef struct marrow_request {
     double tolerance;
 
     int threads, jobs, timeout;
+    bool progress;
     int backend; /* A marrow_backend. */
 
     marrow_strings words; /* After `models`. */

@@ -38,6 +38,8 @@ test     gltfpack       gltfpack              -                   -
 test     draco_encoder  draco                 draco               -
 hosts    blender        blender               blender             blender
 hosts    -              python3-numpy         python3-numpy       -
+hosts    ccache         ccache                ccache              ccache
+hosts    git            git                   git                 git
 fuzz     clang          clang                 clang               llvm
 fuzz     -              libclang-rt-dev       compiler-rt         -
 package  dpkg-shlibdeps dpkg-dev              -                   -

@@ -1,0 +1,110 @@
+"""The commands as functions, from files, arrays or meshes to a Model.
+
+Each takes the command's flags as keywords, and `progress` as `run` does. Without `output`, the
+result lives in a temporary folder for as long as its Model does.
+"""
+
+import dataclasses
+import os
+import shutil
+import tempfile
+import weakref
+from pathlib import Path
+from typing import Any, Protocol
+
+from numpy.typing import ArrayLike
+
+from marrow import library
+from marrow.command import InputError, Report, StrPath, UsageError, run
+from marrow.model import Model, load
+
+
+class Mesh(Protocol):
+    """Such as a trimesh.Trimesh. Without `faces` it is a point cloud."""
+
+    @property
+    def vertices(self) -> ArrayLike: ...
+
+
+Source = StrPath | Mesh | tuple[ArrayLike, ArrayLike | None]
+
+
+def as_file(source: Source, folder: StrPath) -> StrPath:
+    if isinstance(source, str | os.PathLike):
+        if Path(source).is_dir():
+            raise UsageError(f"{source}: a folder; do a batch with marrow.run", "usage")
+        return source
+    path = Path(folder, "mesh.glb")
+    if isinstance(source, tuple) and len(source) == 2:
+        library.write_mesh(source[0], source[1], path)
+    elif hasattr(source, "vertices"):
+        library.write_mesh(source.vertices, getattr(source, "faces", None), path)
+    else:
+        raise TypeError(
+            f"expected a path, (vertices, faces) or one mesh, not {type(source).__name__}"
+        )
+    return path
+
+
+def make(command: str, path: StrPath, output: StrPath | None, options: dict[str, Any]) -> Model:
+    if options.get("dry_run"):
+        raise UsageError("a dry run makes no model; do it with marrow.run", "usage")
+    # Given a folder, the command picks the format that suits the input and the options.
+    folder = tempfile.mkdtemp(prefix="marrow-")
+    try:
+        report = run(command, path, output=output or folder + os.sep, **options)
+        model = dataclasses.replace(load(report["output"]), report=report)
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+    weakref.finalize(model, shutil.rmtree, folder, ignore_errors=True)
+    return model
+
+
+def stage(command: str, source: Source, output: StrPath | None, options: dict[str, Any]) -> Model:
+    with tempfile.TemporaryDirectory(prefix="marrow-") as folder:
+        return make(command, as_file(source, folder), output, options)
+
+
+def rig(model: Source, output: StrPath | None = None, **options: object) -> Model:
+    """Gives a model a skeleton and weights."""
+    return stage("rig", model, output, options)
+
+
+def skeleton(model: Source, output: StrPath | None = None, **options: object) -> Model:
+    """Gives a model a skeleton, with no weights yet."""
+    return stage("skeleton", model, output, options)
+
+
+def skin(
+    model: Source,
+    output: StrPath | None = None,
+    *,
+    skeleton: StrPath | None = None,
+    **options: object,
+) -> Model:
+    """Computes weights for `skeleton`, a file or a Model, or else for the model's own."""
+    return stage("skin", model, output, {"skeleton": skeleton, **options})
+
+
+def merge(
+    target: Source, output: StrPath | None = None, *, source: StrPath, **options: object
+) -> Model:
+    """Carries the rig of `source`, a file or a Model, onto another model of the same shape."""
+    return stage("merge", target, output, {"source": source, **options})
+
+
+def inspect(model: Source, **options: Any) -> Report:  # noqa: ANN401
+    """Describes and scores a model. One without a working skin is no error here."""
+    with tempfile.TemporaryDirectory(prefix="marrow-") as folder:
+        try:
+            return run("inspect", as_file(model, folder), **options)
+        except InputError as error:
+            if "working_skin" not in error.report:
+                raise
+            return error.report
+
+
+def preview(model: StrPath, output: StrPath, **options: Any) -> Path:  # noqa: ANN401
+    """Draws a rigged file or Model, in the format that the suffix of `output` names."""
+    return Path(run("preview", model, output=output, **options)["output"])

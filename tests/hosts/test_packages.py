@@ -1,0 +1,96 @@
+"""The wheel, pip's install from a git URL and the .deb, each used once their checkout is gone."""
+
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from command import REPOSITORY
+
+pytestmark = pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs Debian's tools")
+
+# What a manylinux wheel may expect of the system.
+SYSTEM = r"(ld-linux.*|lib(c|m|dl|rt|pthread|z|gcc_s|stdc\+\+))\.so\.\d"
+CLEAN = {name: value for name, value in os.environ.items() if name not in ("MARROW", "PYTHONPATH")}
+
+
+def run(*words, env=CLEAN, **options):
+    done = subprocess.run(words, capture_output=True, text=True, env=env, **options)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return done
+
+
+def copy_checkout(to):
+    listed = run("git", "ls-files", "-zco", "--exclude-standard", cwd=REPOSITORY).stdout
+    for name in listed.split("\0"):
+        if (REPOSITORY / name).is_file():
+            (to / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(REPOSITORY / name, to / name, follow_symlinks=False)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for words in (["init"], ["add", "."], [*author, "commit", "--message=Copy"]):
+        run("git", *words, cwd=to)
+
+
+def build_packages(folder):
+    """Three builds for the price of one, through ccache."""
+    checkout = folder / "checkout"
+    copy_checkout(checkout)
+    flags = [f"-DCMAKE_{language}_COMPILER_LAUNCHER=ccache" for language in ("C", "CXX")]
+    flags.append("-DMARROW_WERROR=ON")
+    settings = {"CMAKE_ARGS": " ".join(flags), "CCACHE_BASEDIR": str(folder), "TMPDIR": str(folder)}
+    there = {"cwd": checkout, "env": CLEAN | settings}
+
+    run("make", "package", f"CMAKE_FLAGS={' '.join(flags)}", **there)
+    run("make", "wheel", **there)
+    made = checkout / "build/package"
+    run("dpkg-deb", "--extract", *made.glob("*.deb"), folder / "deb")
+    for name, source in (("wheel", *made.glob("*.whl")), ("git", f"git+{checkout.as_uri()}")):
+        run(sys.executable, "-m", "venv", folder / name)
+        run(folder / name / "bin/pip", "install", "--no-compile", source, **there)
+    shutil.rmtree(checkout)
+
+
+@pytest.fixture(scope="session")
+def packages(tmp_path_factory):
+    """Built by whichever of pytest's processes comes first."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "packages"
+    folder.mkdir(exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "tried").exists():
+            (folder / "tried").touch()
+            build_packages(folder)
+    assert not (folder / "checkout").exists(), "the packages did not build"
+    return folder
+
+
+@pytest.mark.parametrize("place", ["wheel", "git", "deb/usr"])
+def test_the_command_rigs(packages, place, figure, rigged):
+    run(packages / place / "bin/marrow", "rig", figure.name, "-o", "out.glb", cwd=figure.parent)
+    assert figure.with_name("out.glb").read_bytes() == rigged.read_bytes()
+
+
+@pytest.mark.parametrize("place", ["wheel", "git"])
+def test_the_manuals_python_runs(packages, place, marrow, examples, tmp_path):
+    shutil.copy(examples["fox"], tmp_path)
+    script = re.search(r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.S)[1]
+    run(packages / place / "bin/python", "-c", script, cwd=tmp_path)
+    marrow("rig", examples["fox"], "-o", tmp_path / "expected.glb")
+    assert (tmp_path / "rigged.glb").read_bytes() == (tmp_path / "expected.glb").read_bytes()
+
+
+def test_the_wheel_is_typed_and_carries_its_libraries(packages, figure):
+    (package,) = packages.glob("wheel/lib/*/site-packages/marrow")
+    assert (package / "py.typed").exists()
+    traced = CLEAN | {"LD_DEBUG": "libs"}
+    log = run(package / "bin/marrow", "rig", figure, "--engine=neural", env=traced).stderr
+    loaded = [Path(path) for path in re.findall(r"calling init: (.*)", log)]
+    carried = [path.name for path in loaded if path.is_relative_to(packages)]
+    assert any("assimp" in name for name in carried) and any("openblas" in name for name in carried)
+    assert not [p for p in loaded if p.name not in carried and not re.fullmatch(SYSTEM, p.name)]

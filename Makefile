@@ -26,7 +26,7 @@ define run_tests
 endef
 
 .NOTPARALLEL:
-.PHONY: all demo install package wheel clean test test-plain test-sanitized test-hosts lint format \
+.PHONY: all demo install package wheel blender-addon clean test test-plain test-sanitized test-hosts lint format \
         bench score fuzz test-training test-build test-tools
 
 all:
@@ -51,6 +51,10 @@ package: all
 wheel:
 	@scripts/setup.sh build
 	scripts/make_wheel.sh build/package
+
+blender-addon: wheel
+	python3 scripts/pack_blender_addon.py build/package/marrow_rig.zip \
+	  --wheel "$$(ls -t build/package/*.whl | head -n 1)"
 
 clean:
 	rm -rf build

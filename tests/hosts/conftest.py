@@ -1,4 +1,4 @@
-"""Blender, as a fixture. $BLENDER names the program, if it is not on the PATH."""
+"""The programs that Marrow is tested in. $BLENDER names the program, if it is not on the PATH."""
 
 import json
 import os
@@ -7,6 +7,16 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
+from command import REPOSITORY
+
+
+@pytest.fixture(scope="session")
+def hosts_python():
+    """The Python that has requirements.txt."""
+    path = REPOSITORY / "build/hosts/bin/python"
+    assert path.exists(), f"{path} does not exist; `make test-hosts` makes it"
+    return path
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""The wheel, pip's install from a git URL and the .deb, each used once their checkout is gone."""
+"""The wheel, pip's install from git, the .deb and the add-on, used once their checkout is gone."""
 
 import fcntl
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import blender_addon
 from command import REPOSITORY
 
 pytestmark = pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs Debian's tools")
@@ -43,15 +44,17 @@ def build_packages(folder):
     flags = [f"-DCMAKE_{language}_COMPILER_LAUNCHER=ccache" for language in ("C", "CXX")]
     flags.append("-DMARROW_WERROR=ON")
     settings = {"CMAKE_ARGS": " ".join(flags), "CCACHE_BASEDIR": str(folder), "TMPDIR": str(folder)}
+    settings |= {"CC": "cc", "CXX": "c++"}  # pip would call the same compilers by other names.
     there = {"cwd": checkout, "env": CLEAN | settings}
 
     run("make", "package", f"CMAKE_FLAGS={' '.join(flags)}", **there)
-    run("make", "wheel", **there)
+    run("make", "blender-addon", **there)  # And the wheel, which it carries.
     made = checkout / "build/package"
     run("dpkg-deb", "--extract", *made.glob("*.deb"), folder / "deb")
     for name, source in (("wheel", *made.glob("*.whl")), ("git", f"git+{checkout.as_uri()}")):
         run(sys.executable, "-m", "venv", folder / name)
         run(folder / name / "bin/pip", "install", "--no-compile", source, **there)
+    shutil.move(made / "marrow_rig.zip", folder)
     shutil.rmtree(checkout)
 
 
@@ -94,3 +97,10 @@ def test_the_wheel_is_typed_and_carries_its_libraries(packages, figure):
     carried = [path.name for path in loaded if path.is_relative_to(packages)]
     assert any("assimp" in name for name in carried) and any("openblas" in name for name in carried)
     assert not [p for p in loaded if p.name not in carried and not re.fullmatch(SYSTEM, p.name)]
+
+
+def test_the_blender_addon_carries_the_command(packages, marrow, examples, tmp_path):
+    check, packed = "check_one_click_gives_the_commands_rig", packages / "marrow_rig.zip"
+    blender_addon.check(
+        blender_addon.BLENDER, marrow, examples["person"], tmp_path, check, packed=packed
+    )

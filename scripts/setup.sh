@@ -40,6 +40,9 @@ hosts    blender        blender               blender             blender
 hosts    -              python3-numpy         python3-numpy       -
 hosts    ccache         ccache                ccache              ccache
 hosts    git            git                   git                 git
+hosts    wine           wine                  wine                -
+hosts    -              wine64                -                   -
+hosts    -              gcc-mingw-w64-x86-64-win32 mingw64-gcc    -
 fuzz     clang          clang                 clang               llvm
 fuzz     -              libclang-rt-dev       compiler-rt         -
 package  dpkg-shlibdeps dpkg-dev              -                   -

@@ -1,4 +1,5 @@
-/* What this machine has, and the calls that long downloads need. os.c implements them. */
+/* What this machine has, and the calls that long downloads need. os.c and os_windows.c implement
+ * them. */
 #ifndef MARROW_CORE_MACHINE_H
 #define MARROW_CORE_MACHINE_H
 
@@ -30,6 +31,10 @@ void marrow_os_sleep(double seconds);
 
 /* Why the last marrow_os_library_function of this thread failed. */
 const char *marrow_os_library_fault(void);
+
+/* As marrow_os_process_start, but it runs the program that the first argument names. */
+marrow_status marrow_os_process_launch(const char *const *arguments, marrow_os_process *process,
+                                       marrow_error *error);
 
 /* A file that grows at its end, in one process at a time. */
 typedef struct marrow_os_appender {

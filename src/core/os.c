@@ -1,8 +1,8 @@
 /* The POSIX side: Linux and macOS. */
-#include "core/os.h"
+#ifndef _WIN32
 
 #include "core/bounds.h"
-#include "core/machine.h"
+#include "core/os_shared.h"
 #include "core/text.h"
 
 #include <dirent.h>
@@ -132,31 +132,6 @@ const char *marrow_os_library_fault(void)
     return fault ? fault : "no reason given";
 }
 
-const char *marrow_simd_name(marrow_simd simd)
-{
-    static const char *const names[] = {"portable", "avx2", "avx512"};
-    return names[simd];
-}
-
-marrow_simd marrow_os_simd(void)
-{
-    marrow_simd widest = MARROW_SIMD_PORTABLE;
-#ifdef __x86_64__
-    /* No processor has these two without F16C. */
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        widest = MARROW_SIMD_AVX2;
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
-        widest = MARROW_SIMD_AVX512;
-#endif
-    const char *asked = marrow_os_variable("MARROW_SIMD");
-    for (marrow_simd simd = MARROW_SIMD_PORTABLE; asked && simd < widest; simd++) {
-        if (marrow_text_equal_fold(asked, marrow_simd_name(simd)))
-            return simd;
-    }
-    return widest;
-}
-
 /* setenv could free the list under another thread's getenv. Lending a copy, which is never freed,
  * cannot; and it leaves nothing behind for the host's children. */
 void marrow_os_library_load_with(const char *library, const char *setting)
@@ -253,9 +228,7 @@ char *marrow_os_real_path(marrow_arena *arena, const char *path)
 
 static marrow_status fail_reading(const char *path, marrow_error *error)
 {
-    return marrow_fail(error, MARROW_IO_ERROR,
-                       "%s: cannot read it (%s); check the path and its permissions", path,
-                       strerror(errno));
+    return marrow_fail(error, MARROW_IO_ERROR, MARROW_CANNOT_READ, path, strerror(errno));
 }
 
 static marrow_status check_readable(const char *path, int file, size_t *size, marrow_error *error)
@@ -263,11 +236,7 @@ static marrow_status check_readable(const char *path, int file, size_t *size, ma
     struct stat found;
     if (fstat(file, &found) != 0)
         return fail_reading(path, error);
-    if (!S_ISREG(found.st_mode))
-        return marrow_fail(error, MARROW_IO_ERROR, "%s: not an ordinary file; name a file", path);
-    if ((uint64_t)found.st_size > MARROW_MAX_ASSET_BYTES)
-        return marrow_fail(error, MARROW_OVER_LIMIT,
-                           "%s: larger than the limit of 2 GiB; simplify or split the model", path);
+    MARROW_TRY(marrow_os_check_file(path, S_ISREG(found.st_mode), (uint64_t)found.st_size, error));
     *size = (size_t)found.st_size;
     return MARROW_OK;
 }
@@ -329,9 +298,7 @@ void marrow_os_file_unmap(marrow_bytes bytes)
 
 static marrow_status fail_writing(const char *path, int cause, marrow_error *error)
 {
-    return marrow_fail(error, MARROW_IO_ERROR,
-                       "%s: cannot write it (%s); choose a writable folder with free space", path,
-                       strerror(cause));
+    return marrow_fail(error, MARROW_IO_ERROR, MARROW_CANNOT_WRITE, path, strerror(cause));
 }
 
 static bool write_all(int file, marrow_bytes piece)
@@ -487,22 +454,11 @@ char *marrow_os_fold_case(marrow_arena *arena, const char *text)
     return lower;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static marrow_status read_names(marrow_arena *arena, DIR *folder, marrow_os_listing *listing)
 {
-    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
-        MARROW_RESERVE(arena, listing->names, listing->count + 1);
-        MARROW_FORMAT(arena, listing->names[listing->count], "%s", entry->d_name);
-        listing->count++;
-    }
-    if (listing->count)
-        qsort(listing->names, listing->count, sizeof *listing->names, compare_names);
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+        MARROW_TRY(marrow_os_listing_add(arena, listing, entry->d_name));
+    marrow_os_listing_sort(listing);
     return MARROW_OK;
 }
 
@@ -536,8 +492,6 @@ marrow_status marrow_os_folder_create(const char *path, marrow_error *error)
     return marrow_os_file_stat(path).is_folder ? MARROW_OK : fail_writing(path, cause, error);
 }
 
-#define SCRATCH_PREFIX ".marrow-scratch-"
-
 static int open_folder(const char *path)
 {
     return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -549,7 +503,7 @@ marrow_status marrow_os_scratch_create(marrow_arena *arena, const char *output,
     int folder_length = (int)(marrow_path_name(output) - output);
     for (;;) {
         char *path = NULL;
-        MARROW_FORMAT(arena, path, "%.*s" SCRATCH_PREFIX "XXXXXX", folder_length, output);
+        MARROW_FORMAT(arena, path, "%.*s" MARROW_SCRATCH_PREFIX "XXXXXX", folder_length, output);
         if (!mkdtemp(path))
             return fail_writing(output, errno, error);
         int lock = open_folder(path);
@@ -582,21 +536,13 @@ void marrow_os_scratch_remove(marrow_os_scratch *scratch)
     scratch->path = NULL;
 }
 
-void marrow_os_scratch_hide(char *message)
-{
-    for (char *name = strstr(message, SCRATCH_PREFIX); name; name = strstr(name, SCRATCH_PREFIX)) {
-        const char *rest = name + strnlen(name, strlen(SCRATCH_PREFIX "XXXXXX/"));
-        memmove(name, rest, strlen(rest) + 1);
-    }
-}
-
 void marrow_os_scratch_sweep(const char *folder)
 {
     marrow_arena arena = {0};
     marrow_os_listing entries;
     marrow_os_folder_list(&arena, folder, &entries, NULL);
     for (size_t i = 0; i < entries.count; i++) {
-        if (strncmp(entries.names[i], SCRATCH_PREFIX, strlen(SCRATCH_PREFIX)) != 0)
+        if (strncmp(entries.names[i], MARROW_SCRATCH_PREFIX, strlen(MARROW_SCRATCH_PREFIX)) != 0)
             continue;
         char *path = marrow_arena_format(&arena, "%s/%s", folder, entries.names[i]);
         marrow_os_scratch scratch = {path, path ? open_folder(path) : -1};
@@ -610,7 +556,8 @@ void marrow_os_scratch_sweep(const char *folder)
     marrow_arena_release(&arena);
 }
 
-static _Noreturn void become_child(const char *const *arguments, int output, pid_t parent)
+static _Noreturn void become_child(const char *const *arguments, bool is_self, int output,
+                                   pid_t parent)
 {
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
 #ifdef __linux__
@@ -619,7 +566,10 @@ static _Noreturn void become_child(const char *const *arguments, int output, pid
     if (getppid() == parent && dup2(output, STDOUT_FILENO) >= 0 &&
         dup2(nowhere, STDERR_FILENO) >= 0) {
 #ifdef __linux__
-        execv("/proc/self/exe", (char *const *)arguments);
+        if (is_self)
+            execv("/proc/self/exe", (char *const *)arguments);
+#else
+        (void)is_self;
 #endif
         execvp(arguments[0], (char *const *)arguments);
     }
@@ -632,8 +582,8 @@ static marrow_status fail_starting(int cause, marrow_error *error)
                        strerror(cause));
 }
 
-marrow_status marrow_os_process_start(const char *const *arguments, marrow_os_process *process,
-                                      marrow_error *error)
+static marrow_status start_process(const char *const *arguments, bool is_self,
+                                   marrow_os_process *process, marrow_error *error)
 {
     int ends[2];
     if (pipe(ends) != 0)
@@ -643,7 +593,7 @@ marrow_status marrow_os_process_start(const char *const *arguments, marrow_os_pr
     signal(SIGCHLD, SIG_DFL); /* If it was inherited as ignored, exit codes would be lost. */
     pid_t parent = getpid(), child = fork();
     if (child == 0)
-        become_child(arguments, ends[1], parent);
+        become_child(arguments, is_self, ends[1], parent);
     int cause = errno;
     close(ends[1]);
     if (child < 0) {
@@ -652,6 +602,18 @@ marrow_status marrow_os_process_start(const char *const *arguments, marrow_os_pr
     }
     *process = (marrow_os_process){.id = child, .pipe = ends[0]};
     return MARROW_OK;
+}
+
+marrow_status marrow_os_process_start(const char *const *arguments, marrow_os_process *process,
+                                      marrow_error *error)
+{
+    return start_process(arguments, true, process, error);
+}
+
+marrow_status marrow_os_process_launch(const char *const *arguments, marrow_os_process *process,
+                                       marrow_error *error)
+{
+    return start_process(arguments, false, process, error);
 }
 
 static void reap(marrow_os_process *process)
@@ -731,3 +693,5 @@ int marrow_os_terminal_width(void)
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     return size.ws_col ? size.ws_col : 80;
 }
+
+#endif

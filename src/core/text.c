@@ -57,6 +57,10 @@ bool marrow_text_ends_with_fold(const char *text, const char *suffix)
 const char *marrow_path_name(const char *path)
 {
     const char *separator = strrchr(path, '/');
+#ifdef _WIN32
+    const char *backslash = strrchr(separator ? separator : path, '\\');
+    separator = backslash ? backslash : separator;
+#endif
     return separator ? separator + 1 : path;
 }
 

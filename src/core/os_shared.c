@@ -1,0 +1,74 @@
+#include "core/os_shared.h"
+
+#include "core/bounds.h"
+#include "core/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *marrow_simd_name(marrow_simd simd)
+{
+    static const char *const names[] = {"portable", "avx2", "avx512"};
+    return names[simd];
+}
+
+marrow_simd marrow_os_simd(void)
+{
+    marrow_simd widest = MARROW_SIMD_PORTABLE;
+#ifdef __x86_64__
+    /* No processor has these two without F16C. */
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        widest = MARROW_SIMD_AVX2;
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
+        widest = MARROW_SIMD_AVX512;
+#endif
+    const char *asked = marrow_os_variable("MARROW_SIMD");
+    for (marrow_simd simd = MARROW_SIMD_PORTABLE; asked && simd < widest; simd++) {
+        if (marrow_text_equal_fold(asked, marrow_simd_name(simd)))
+            return simd;
+    }
+    return widest;
+}
+
+marrow_status marrow_os_check_file(const char *path, bool is_ordinary, uint64_t size,
+                                   marrow_error *error)
+{
+    if (!is_ordinary)
+        return marrow_fail(error, MARROW_IO_ERROR, "%s: not an ordinary file; name a file", path);
+    if (size > MARROW_MAX_ASSET_BYTES)
+        return marrow_fail(error, MARROW_OVER_LIMIT,
+                           "%s: larger than the limit of 2 GiB; simplify or split the model", path);
+    return MARROW_OK;
+}
+
+marrow_status marrow_os_listing_add(marrow_arena *arena, marrow_os_listing *listing,
+                                    const char *name)
+{
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return MARROW_OK;
+    MARROW_RESERVE(arena, listing->names, listing->count + 1);
+    MARROW_FORMAT(arena, listing->names[listing->count], "%s", name);
+    listing->count++;
+    return MARROW_OK;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void marrow_os_listing_sort(marrow_os_listing *listing)
+{
+    if (listing->count)
+        qsort(listing->names, listing->count, sizeof *listing->names, compare_names);
+}
+
+void marrow_os_scratch_hide(char *message)
+{
+    for (char *name = strstr(message, MARROW_SCRATCH_PREFIX); name;
+         name = strstr(name, MARROW_SCRATCH_PREFIX)) {
+        const char *rest = name + strnlen(name, strlen(MARROW_SCRATCH_PREFIX "XXXXXX/"));
+        memmove(name, rest, strlen(rest) + 1);
+    }
+}

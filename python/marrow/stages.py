@@ -94,6 +94,11 @@ def merge(
     return stage("merge", target, output, {"source": source, **options})
 
 
+def animate(model: StrPath, output: StrPath | None = None, **options: object) -> Model:
+    """Adds clips to a rigged file or Model: `generate="walk"`, or `clip="dance.bvh"`."""
+    return stage("animate", model, output, options)
+
+
 def inspect(model: Source, **options: Any) -> Report:  # noqa: ANN401
     """Describes and scores a model. One without a working skin is no error here."""
     with tempfile.TemporaryDirectory(prefix="marrow-") as folder:

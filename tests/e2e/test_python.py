@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -74,9 +75,15 @@ def test_the_stages_chain_on_arrays_in_any_layout(rigged, tmp_path):
     assert_same_rig(merged, rigged)
 
 
+def test_animate_gives_the_commands_bytes(marrow, rigged):
+    expected = marrow.json("animate", rigged, "--generate", "walk", "--generate", "idle")["output"]
+    model = api.animate(api.load(rigged), generate=["walk", "idle"])
+    assert model.path.read_bytes() == Path(expected).read_bytes()
+
+
 def test_keywords_are_flags(figure):
     options = {"engine": "geometric", "max_influences": 2, "only": ["b*", "body"], "seed": None}
-    model = api.rig(figure, add_root=True, upright=False, up="+y", format="fbx", **options)
+    model = api.rig(figure, add_root=True, upright=False, up="+y", for_="unreal", **options)
     assert model.path.suffix == ".fbx"
     assert model.joint_names[0] == "root"
     assert (model.vertex_weights > 0).sum(1).max() == 2

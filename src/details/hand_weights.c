@@ -39,7 +39,7 @@ void marrow_hand_claim(const marrow_hand *hand, const marrow_skeleton *skeleton,
 }
 
 static marrow_status find_bones(marrow_arena *arena, const marrow_skeleton *skeleton, int hand,
-                                const bool *claimed, hand_rig *rig)
+                                hand_rig *rig)
 {
     const vec3 *joints = skeleton->positions;
     marrow_bones *bones = &rig->bones;
@@ -49,8 +49,7 @@ static marrow_status find_bones(marrow_arena *arena, const marrow_skeleton *skel
     MARROW_ALLOCATE(arena, bones->bones, 2 * skeleton->joint_count);
     int count = 0;
     for (int j = hand; j < skeleton->joint_count; j++) {
-        if (j > hand &&
-            (!claimed[j] || !marrow_joint_is_within(skeleton, j, hand) || is_tip(skeleton, j)))
+        if (j > hand && (!marrow_joint_is_within(skeleton, j, hand) || is_tip(skeleton, j)))
             continue;
         for (int child = j + 1; child < skeleton->joint_count; child++) {
             if (skeleton->parents[child] == j)
@@ -165,10 +164,13 @@ marrow_status marrow_hand_weigh(marrow_context *context, marrow_arena *scratch,
 {
     const marrow_arm *arm = &hand->arm;
     hand_rig rig;
-    MARROW_TRY(find_bones(scratch, skeleton, arm->hand, claimed, &rig));
+    MARROW_TRY(find_bones(scratch, skeleton, arm->hand, &rig));
     bool has_fingers = rig.bones.joint_count > 1;
-    if (!has_fingers && !marrow_joint_is_leaf(skeleton, arm->hand))
-        return MARROW_OK;
+    for (int i = 1; i < rig.bones.joint_count; i++) {
+        marrow_role role = skeleton->labels[rig.joints[i]].role;
+        if (role != MARROW_ROLE_FINGER && role != MARROW_ROLE_HELPER)
+            return MARROW_OK; /* What it holds may have joints of its own. */
+    }
     for (int v = 0; v < skin->vertex_count; v++) {
         if (hand->holds[surface->shape->parts[v]])
             marrow_skin_bind(skin, v, arm->hand);
@@ -177,6 +179,8 @@ marrow_status marrow_hand_weigh(marrow_context *context, marrow_arena *scratch,
         bind_beyond_wrist(hand, -1.5f * arm->radius, 0, skin);
         return MARROW_OK;
     }
+    if (has_fingers && !claimed[rig.joints[1]])
+        return MARROW_OK;
     float wrist = vec3_dot(vec3_sub(arm->wrist, arm->cut), arm->axis);
     bind_beyond_wrist(hand, wrist + 0.5f * arm->radius, wrist + 2.5f * arm->radius, skin);
     return has_fingers ? weigh_fingers(context, scratch, surface, hand, &rig, skin) : MARROW_OK;

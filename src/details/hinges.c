@@ -96,18 +96,17 @@ marrow_status marrow_hinges_fit(marrow_arena *scratch, const marrow_surface *sur
 {
     const marrow_skeleton *skeleton = &draft->skeleton;
     int *owners, *twins, count = skeleton->joint_count;
-    bool *claimed, *spare;
+    bool *spare;
     vec3 *hinges;
     fitter f = {.surface = surface, .skeleton = skeleton};
     MARROW_ALLOCATE(scratch, owners, surface->shape->part_count);
-    MARROW_ALLOCATE(scratch, claimed, count);
+
     MARROW_ALLOCATE(scratch, spare, count);
     MARROW_ALLOCATE(scratch, twins, count);
     MARROW_ALLOCATE(scratch, hinges, count);
     MARROW_ALLOCATE(scratch, f.has_parts, count);
-    for (int p = 0; p < surface->shape->part_count; p++)
-        owners[p] = -1;
-    MARROW_TRY(marrow_parts_assign(scratch, surface, skeleton, claimed, owners));
+
+    MARROW_TRY(marrow_parts_assign(scratch, surface, skeleton, owners));
     for (int p = 0; p < surface->shape->part_count; p++) {
         if (owners[p] < 0) /* It bends, so its joints are where they should be. */
             return MARROW_OK;

@@ -16,11 +16,14 @@ void marrow_wheels_claim(const marrow_surface *surface, const marrow_skeleton *s
 /* Whether the body is a machine by its plan, or has limbs that bend only between loose parts. */
 bool marrow_is_jointed(const marrow_surface *surface, const marrow_skeleton *skeleton);
 
-/* Gives a joint to each part whose `owners` entry is -1, but for a part that holds a whole limb and
- * so has to bend. `claimed` joints get none. */
+/* Gives each part wholly to the joint that has most of it, but for one that holds a whole limb and
+ * so has to bend. */
+marrow_status marrow_parts_stiffen(marrow_arena *scratch, const marrow_surface *surface,
+                                   const marrow_skeleton *skeleton, marrow_skin *skin);
+
+/* Before there are weights: per part, the joint that will have it, or -1 if it has to bend. */
 marrow_status marrow_parts_assign(marrow_arena *scratch, const marrow_surface *surface,
-                                  const marrow_skeleton *skeleton, const bool *claimed,
-                                  int *owners);
+                                  const marrow_skeleton *skeleton, int *owners);
 
 /* Moves each joint to where its parts meet those above, and drops spare ones that have none. */
 marrow_status marrow_hinges_fit(marrow_arena *scratch, const marrow_surface *surface,

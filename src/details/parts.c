@@ -13,7 +13,6 @@ enum {
 
 #define SEAT_REACH 0.03f
 #define LARGEST_PLATE 0.25f
-#define LARGEST_LINK 0.3f /* Of the surface: a part with more, round a whole limb, is a body. */
 
 static bool surrounds_bone(const marrow_surface *surface, const marrow_skeleton *skeleton, int part,
                            int end, float along)
@@ -57,17 +56,18 @@ static bool is_strut(const marrow_surface *surface, int number, vec3 point, vec3
             marrow_ray_length(surface->shape, point, vec3_scale(axis, -1), limit, own) < limit);
 }
 
-static bool has_strut(const marrow_surface *surface, const marrow_skeleton *skeleton, int end)
+/* The largest part that is a strut on the bone that ends at a joint, or -1. */
+static int find_strut(const marrow_surface *surface, const marrow_skeleton *skeleton, int end)
 {
     vec3 head = skeleton->positions[skeleton->parents[end]], tail = skeleton->positions[end];
     vec3 axis = vec3_normalize(vec3_sub(tail, head));
     for (int p = 0; p < surface->shape->part_count; p++) {
-        for (int i = 1; i < 4; i++) {
-            if (is_strut(surface, p, vec3_lerp(head, tail, 0.25f * (float)i), axis))
-                return true;
+        for (int i = 0; i < 3; i++) {
+            if (is_strut(surface, p, vec3_lerp(head, tail, 0.35f + 0.15f * (float)i), axis))
+                return p;
         }
     }
-    return false;
+    return -1;
 }
 
 bool marrow_is_jointed(const marrow_surface *surface, const marrow_skeleton *skeleton)
@@ -84,7 +84,8 @@ bool marrow_is_jointed(const marrow_surface *surface, const marrow_skeleton *ske
                 return false;
         }
         bends++;
-        hinges += has_strut(surface, skeleton, j) && has_strut(surface, skeleton, end);
+        int upper = find_strut(surface, skeleton, j), lower = find_strut(surface, skeleton, end);
+        hinges += upper >= 0 && lower >= 0 && upper != lower;
     }
     return bends >= 2 && 4 * hinges >= 3 * bends;
 }
@@ -97,25 +98,23 @@ static vec3 probe_of(const marrow_mesh *mesh, const marrow_loose_part *part, int
 typedef struct assigner {
     const marrow_surface *surface;
     const marrow_skeleton *skeleton;
-    const bool *claimed;
     marrow_bones bones;
     float *votes; /* Per joint. */
 } assigner;
 
 /* Each piece of the surface votes for its nearest bone. A part in the middle is no limb's. */
-static int elect(const assigner *a, const marrow_loose_part *part, float *share)
+static int elect(const assigner *a, const marrow_loose_part *part)
 {
     const marrow_skeleton *skeleton = a->skeleton;
     bool is_central = fabsf(part->centre.x) < 0.1f * box3_size(part->bounds).x;
     int best = 0, stride = 1 + part->vertex_count / 256;
-    float total = 0;
     memset(a->votes, 0, (size_t)skeleton->joint_count * sizeof *a->votes);
     for (int i = 0; i < part->vertex_count; i += stride) {
         int v = part->vertices[i], nearest = 0;
         vec3 point = vec3_lerp(a->surface->shape->mesh.positions[v], part->centre, 0.3f);
         float least = FLT_MAX;
         for (int j = 0; j < skeleton->joint_count; j++) {
-            if (a->claimed[j] || a->bones.starts[j] == a->bones.starts[j + 1] ||
+            if (a->bones.starts[j] == a->bones.starts[j + 1] ||
                 (is_central && skeleton->labels[j].side != MARROW_SIDE_CENTRE))
                 continue;
             float square = vec3_distance_squared(point, marrow_bones_closest(&a->bones, j, point));
@@ -123,10 +122,10 @@ static int elect(const assigner *a, const marrow_loose_part *part, float *share)
             least = float_min(least, square);
         }
         a->votes[nearest] += a->surface->areas[v];
-        total += a->surface->areas[v];
+
         best = a->votes[nearest] > a->votes[best] ? nearest : best;
     }
-    *share = a->votes[best] / total;
+
     return best;
 }
 
@@ -152,38 +151,68 @@ static int find_seat(const marrow_surface *surface, int number)
     return best;
 }
 
-static bool has_to_bend(const assigner *a, int number)
+static bool has_to_bend(const marrow_surface *surface, const marrow_skeleton *skeleton, int part)
 {
-    const marrow_loose_part *part = &a->surface->parts[number];
-    for (int j = 0; part->area > LARGEST_LINK * a->surface->area && j < a->skeleton->joint_count;
-         j++) {
-        if (spans_bend(a->surface, a->skeleton, number, j) &&
-            part->bounds.low.x * part->bounds.high.x < 0)
+    for (int j = 0; j < skeleton->joint_count; j++) {
+        if (spans_bend(surface, skeleton, part, j))
             return true;
     }
     return false;
 }
 
 marrow_status marrow_parts_assign(marrow_arena *scratch, const marrow_surface *surface,
-                                  const marrow_skeleton *skeleton, const bool *claimed, int *owners)
+                                  const marrow_skeleton *skeleton, int *owners)
 {
-    assigner a = {.surface = surface, .skeleton = skeleton, .claimed = claimed};
+    assigner a = {.surface = surface, .skeleton = skeleton};
     MARROW_TRY(marrow_bones_find(scratch, surface->shape, skeleton, &a.bones));
     MARROW_ALLOCATE(scratch, a.votes, skeleton->joint_count);
     /* Larger parts come first, so a rivet follows a plate that follows the hull. */
     for (int p = 0; p < surface->shape->part_count; p++) {
         const marrow_loose_part *part = &surface->parts[p];
-        if (owners[p] >= 0 || has_to_bend(&a, p))
+        owners[p] = -1;
+        if (has_to_bend(surface, skeleton, p))
             continue;
-        float share;
-        int joint = owners[p] = elect(&a, part, &share);
+        int joint = owners[p] = elect(&a, part);
         if (a.bones.starts[joint] < a.bones.starts[joint + 1] &&
             vec3_distance(part->centre, marrow_bones_closest(&a.bones, joint, part->centre)) <
                 0.4f * part->size)
             continue;
         int seat = find_seat(surface, p);
-        if (seat >= 0 && (owners[seat] < 0 || !claimed[owners[seat]]))
+        if (seat >= 0)
             owners[p] = owners[seat];
+    }
+    return MARROW_OK;
+}
+
+/* Leaves the part's area that each joint has in `sums`, and returns the joint with most. */
+static int tally(const marrow_surface *surface, const marrow_loose_part *part,
+                 const marrow_skin *skin, float *sums, int joint_count)
+{
+    int best = 0;
+    memset(sums, 0, (size_t)joint_count * sizeof *sums);
+    for (int i = 0; i < part->vertex_count; i++)
+        marrow_blend_vertex(skin, part->vertices[i], surface->areas[part->vertices[i]], sums);
+    for (int j = 1; j < joint_count; j++)
+        best = sums[j] > sums[best] ? j : best;
+    return best;
+}
+
+static void bind_part(const marrow_loose_part *part, int joint, marrow_skin *skin)
+{
+    for (int i = 0; i < part->vertex_count; i++)
+        marrow_skin_bind(skin, part->vertices[i], joint);
+}
+
+marrow_status marrow_parts_stiffen(marrow_arena *scratch, const marrow_surface *surface,
+                                   const marrow_skeleton *skeleton, marrow_skin *skin)
+{
+    float *sums;
+    MARROW_ALLOCATE(scratch, sums, skeleton->joint_count);
+    for (int p = 0; p < surface->shape->part_count; p++) {
+        const marrow_loose_part *part = &surface->parts[p];
+        int best = tally(surface, part, skin, sums, skeleton->joint_count);
+        if (sums[best] > 0.8f * part->area || !has_to_bend(surface, skeleton, p))
+            bind_part(part, best, skin);
     }
     return MARROW_OK;
 }
@@ -223,20 +252,14 @@ marrow_status marrow_plates_stiffen(marrow_arena *scratch, const marrow_surface 
         const marrow_loose_part *part = &surface->parts[p];
         if (part->size > LARGEST_PLATE || part->size < 0.05f || !is_closed(part))
             continue;
-        memset(sums, 0, (size_t)skeleton->joint_count * sizeof *sums);
-        for (int i = 0; i < part->vertex_count; i++)
-            marrow_blend_vertex(skin, part->vertices[i], surface->areas[part->vertices[i]], sums);
-        int best = 0;
-        for (int j = 1; j < skeleton->joint_count; j++)
-            best = sums[j] > sums[best] ? j : best;
+        int best = tally(surface, part, skin, sums, skeleton->joint_count);
         marrow_role role = skeleton->labels[best].role;
         bool is_worn = (role >= MARROW_ROLE_HIPS && role <= MARROW_ROLE_CHEST) ||
                        marrow_role_is_arm(role) || marrow_role_is_leg(role);
         if (!is_worn || sums[best] > 0.999f * part->area || sums[best] < 0.3f * part->area ||
             !is_plate(surface, skeleton, p))
             continue;
-        for (int i = 0; i < part->vertex_count; i++)
-            marrow_skin_bind(skin, part->vertices[i], best);
+        bind_part(part, best, skin);
     }
     return MARROW_OK;
 }

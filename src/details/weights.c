@@ -3,6 +3,7 @@
 #include "details/details.h"
 
 #include "anatomy/label.h"
+#include "anatomy/names.h"
 #include "details/cloth.h"
 #include "details/fingers.h"
 #include "details/head.h"
@@ -16,6 +17,7 @@ typedef struct weigher {
     marrow_skeleton skeleton; /* Labelled. */
     bool *claimed;            /* Per joint. */
     int *owners;              /* Per part: the joint that has all of it, or -1. */
+    bool is_ours; /* Marrow made the skeleton, so its details lie where geometry finds them. */
     bool is_jointed;
     marrow_hand *hands;
     int hand_count;
@@ -36,6 +38,10 @@ static marrow_status take_skeleton(weigher *w, const marrow_skeleton *skeleton)
         MARROW_TRY(marrow_anatomy_recognise(&rig));
     }
     w->skeleton = rig.skeleton;
+    marrow_joint_label *labels;
+    marrow_body_plan plan = MARROW_BODY_UNKNOWN;
+    MARROW_ALLOCATE(&w->scratch, labels, skeleton->joint_count);
+    w->is_ours = skeleton->is_labelled || marrow_names_read(skeleton, labels, &plan);
     return MARROW_OK;
 }
 
@@ -48,7 +54,8 @@ static marrow_status claim_hands(weigher *w)
         MARROW_RESERVE(&w->scratch, w->hands, w->hand_count + 1);
         marrow_hand *hand = &w->hands[w->hand_count++];
         MARROW_TRY(marrow_hand_find(&w->scratch, &w->surface, &w->skeleton, &arm, hand));
-        marrow_hand_claim(hand, &w->skeleton, w->claimed);
+        if (w->is_ours)
+            marrow_hand_claim(hand, &w->skeleton, w->claimed);
     }
     return MARROW_OK;
 }
@@ -96,8 +103,10 @@ static marrow_status claim(weigher *w)
     marrow_eyes_claim(&w->surface, &w->skeleton, w->claimed, w->owners);
     w->is_jointed = marrow_is_jointed(&w->surface, &w->skeleton);
     if (w->is_jointed)
-        return marrow_parts_assign(&w->scratch, &w->surface, &w->skeleton, w->claimed, w->owners);
+        return MARROW_OK;
     MARROW_TRY(claim_hands(w));
+    if (!w->is_ours)
+        return MARROW_OK;
     MARROW_TRY(claim_jaw(w));
     return claim_cloth(w);
 }
@@ -135,8 +144,8 @@ static marrow_status weigh(weigher *w, marrow_arena *arena, marrow_skinner *skin
     MARROW_TRY(skinner(user, arena, shape, &body, skin));
     for (size_t slot = 0; slot < (size_t)skin->vertex_count * (size_t)skin->influences; slot++)
         skin->joints[slot] = (uint16_t)sources[skin->joints[slot]];
-    if (!w->is_jointed)
-        MARROW_TRY(weigh_flesh(w, skin));
+    MARROW_TRY(w->is_jointed ? marrow_parts_stiffen(&w->scratch, &w->surface, &w->skeleton, skin)
+                             : weigh_flesh(w, skin));
     for (int v = 0; v < skin->vertex_count; v++) {
         if (w->owners[shape->parts[v]] >= 0)
             marrow_skin_bind(skin, v, w->owners[shape->parts[v]]);

@@ -2,6 +2,7 @@
 #include "anatomy/figure.h"
 
 #define SHORTEST_LIMB 0.08f /* For a branch whose names say nothing. */
+#define LEAST_LIMB_MASS 1e-4f
 
 static marrow_words chain_words(const marrow_figure *figure, int joint)
 {
@@ -61,6 +62,9 @@ static bool is_open(const marrow_figure *figure, int joint, marrow_side side)
 {
     const marrow_figure_joint *first = &figure->joints[joint];
     if (!marrow_figure_starts_limb(figure, joint) || first->is_done || first->side != side)
+        return false;
+    /* A branch that moves nothing is no limb: an animator's controls stand on the floor as legs do. */
+    if (figure->has_weights && first->branch_mass < LEAST_LIMB_MASS)
         return false;
     /* A foot that hangs from a control rather than its shin is no leg of its own. */
     if (first->words & WORD_PAW || (first->words & WORD_LOWER && first->child_count == 0))

@@ -2,6 +2,7 @@
 #include "asset/vrm.h"
 #include "core/bounds.h"
 #include "core/text.h"
+#include "pipeline/anatomy.h"
 #include "pipeline/engines.h"
 #include "pipeline/springs.h"
 #include "shape/align.h"
@@ -187,6 +188,7 @@ static marrow_status skin_stage(marrow_stage *stage)
     MARROW_TRY(predict_skin(stage, &shape, &skeleton, &skin));
     MARROW_TRY(install_skeleton(stage, &skeleton));
     MARROW_TRY(marrow_asset_set_skin(stage->context, stage->asset, &skin, stage->error));
+    MARROW_TRY(marrow_stage_impose_body(stage));
     return marrow_stage_predict_springs(stage);
 }
 
@@ -245,6 +247,7 @@ static marrow_status merge_stage(marrow_stage *stage)
     }
     MARROW_TRY(install_skeleton(stage, &skeleton));
     MARROW_TRY(marrow_asset_set_skin(stage->context, stage->asset, &skin, stage->error));
+    MARROW_TRY(marrow_stage_impose_body(stage));
     return marrow_stage_carry_springs(stage, alignment.placement);
 }
 

@@ -7,6 +7,8 @@
 #define A_POSE_DROOP 0.785398f
 #define SQUARE_ENOUGH 0.985f /* The cosine of the tilt of hips or shoulders that is put right. */
 #define PLANTED 0.12f        /* In lengths of the leg, above the lower ankle. */
+#define STANDING 0.9f /* The cosine of the lean of a leg. */
+#define USUAL_FOOT_SLOPE 0.45f
 
 /* Directions and turns are on the upright body. */
 typedef struct posing {
@@ -70,18 +72,27 @@ static quat pose_arm(const posing *p, int joint, quat turn)
     return swung(turn, along(p, joint), is_thumb ? vec3_add(out, VEC3(0, 0, 1)) : out);
 }
 
-/* A foot on the ground keeps its sole there. */
+/* As low as the other, under a leg that is not stretched out. */
+static bool is_planted(const posing *p, int foot, int other)
+{
+    int thigh = find(p, MARROW_ROLE_THIGH, p->skeleton->labels[foot].side);
+    vec3 leg = vec3_sub(place(p, thigh), place(p, foot));
+    return place(p, foot).y - place(p, other).y < PLANTED * vec3_length(leg) &&
+           vec3_normalize(leg).y > STANDING;
+}
+
+/* A planted foot keeps its sole on the ground. Another gets the slope of that one, or the usual. */
 static quat pose_foot(const posing *p, int foot, quat turn)
 {
-    marrow_side side = p->skeleton->labels[foot].side;
-    int other = find(p, MARROW_ROLE_FOOT, marrow_side_mirror(side));
-    float leg = vec3_distance(place(p, find(p, MARROW_ROLE_THIGH, side)), place(p, foot));
-    if (other < 0 || place(p, foot).y - place(p, other).y < PLANTED * leg)
-        turn = QUAT_IDENTITY;
-    vec3 toe = quat_rotate(turn, along(p, foot));
+    int other = find(p, MARROW_ROLE_FOOT, marrow_side_mirror(p->skeleton->labels[foot].side));
+    if (other >= 0 && !is_planted(p, foot, other)) {
+        float drop = is_planted(p, other, foot) ? along(p, other).y : -USUAL_FOOT_SLOPE;
+        return swung(turn, along(p, foot), VEC3(0, drop, sqrtf(float_max(1 - drop * drop, 0))));
+    }
+    vec3 toe = along(p, foot);
     if (toe.z < 0.35f) /* Too steep to tell where it points. */
-        return turn;
-    return quat_multiply(marrow_turn_between(VEC3(toe.x, 0, toe.z), VEC3(0, 0, 1)), turn);
+        return QUAT_IDENTITY;
+    return marrow_turn_between(VEC3(toe.x, 0, toe.z), VEC3(0, 0, 1));
 }
 
 static quat pose_leg(const posing *p, int joint, quat turn)

@@ -1,10 +1,13 @@
 """Roles, names and axes, as the command writes them."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 import shapes
 from glb import Glb, write_glb
+from humanoid import write_humanoid
 
 LIMBS = ("upper_arm", "forearm", "hand", "thigh", "shin", "foot")
 
@@ -110,3 +113,24 @@ def test_every_engine_gives_the_quadruped_hierarchy(marrow, tmp_path, engine):
     for side in "lr":
         assert_limb(parent_of, "chest", side, "front_thigh", "front_shin", "front_foot")
         assert_limb(parent_of, "pelvis", side, "hind_thigh", "hind_shin", "hind_foot")
+
+
+def test_an_animators_controls_are_no_limbs(marrow, tmp_path):
+    glb = Glb.read(write_humanoid(tmp_path / "person.glb"))
+    skin = glb.json["skins"][0]
+    for name, x in itertools.product(("kneeIK", "legIK"), (-0.2, 0.2)):
+        joint = glb.add("nodes", {"name": f"{name}.{'rl'[x > 0]}", "translation": [x, -0.5, 0.5]})
+        glb.json["nodes"][skin["joints"][0]]["children"].append(joint)
+        skin["joints"].append(joint)
+    binds = glb.accessor(skin["inverseBindMatrices"])
+    skin["inverseBindMatrices"] = glb.add_accessor([*binds, *binds[:4]])
+    report = marrow.json("inspect", glb.save(tmp_path / "controls.glb"))
+    assert report["anatomy"]["body"] == "biped" and report["anatomy"]["humanoid"]
+    assert {joint["role"] for joint in report["joints"][-4:]} == {"helper"}
+
+
+def test_body_also_labels_a_skeleton_from_a_file(marrow, tmp_path):
+    person, output = write_humanoid(tmp_path / "person.glb"), tmp_path / "out.glb"
+    marrow("merge", "--source", person, "--target", person, "-o", output, "--body", "bird")
+    found = labels(Glb.read(output))
+    assert (found["Bip Pelvis"]["body"], found["Forearm L"]["role"]) == ("bird", "wing")

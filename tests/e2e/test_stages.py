@@ -77,7 +77,7 @@ def test_intermediate_files_reproduce_the_result(marrow, figure, rigged):
 
 
 def test_a_late_failure_writes_no_intermediate_file(marrow, figure):
-    late = ("-o", "a.vrm", "--body", "fish")
+    late = ("-o", "a.vrm", "--vrm-meta", "colour=red")
     marrow.refuses("rig", figure, "--skeleton-out", "bones.glb", *late, cwd=figure.parent)
     assert os.listdir(figure.parent) == ["figure.glb"]
 

@@ -308,6 +308,18 @@ static void read_names(const marrow_skeleton *upright, marrow_skeleton *skeleton
     correct_sides(upright, skeleton->labels);
 }
 
+/* Scenery would move the floor. */
+static marrow_status leave_out_unweighted(marrow_arena *scratch, marrow_rig *rig)
+{
+    bool *is_weighted, any = false;
+    MARROW_ALLOCATE(scratch, is_weighted, rig->skin.vertex_count);
+    for (int v = 0; v < rig->skin.vertex_count; v++) {
+        is_weighted[v] = marrow_skin_total(&rig->skin, v) > 0;
+        any |= is_weighted[v];
+    }
+    return any ? marrow_rig_select(scratch, rig, is_weighted, rig) : MARROW_OK;
+}
+
 static marrow_status recognise(marrow_arena *scratch, marrow_rig *rig)
 {
     marrow_skeleton *skeleton = &rig->skeleton;
@@ -324,6 +336,7 @@ static marrow_status recognise(marrow_arena *scratch, marrow_rig *rig)
     MARROW_ALLOCATE(scratch, upright.mesh.positions, rig->mesh.vertex_count);
     for (int v = 0; v < rig->mesh.vertex_count; v++)
         upright.mesh.positions[v] = similarity_apply(turn, rig->mesh.positions[v]);
+    MARROW_TRY(leave_out_unweighted(scratch, &upright));
     if (!skeleton->is_labelled)
         read_names(&upright.skeleton, skeleton);
     for (int j = 0; j < skeleton->joint_count; j++)

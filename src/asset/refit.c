@@ -5,11 +5,42 @@
 #include "asset/placement.h"
 #include "asset/references.h"
 
+#define ASIDE_KEY "marrowAside" /* On a node, beside MARROW_EXCLUDED_KEY. */
+
 static marrow_status find_joints(marrow_arena *scratch, const marrow_asset *asset,
                                  marrow_scene *scene, marrow_joints *joints, marrow_error *error)
 {
     MARROW_TRY(marrow_scene_read(scratch, asset, scene, error));
     return marrow_joints_find(scratch, asset, scene, joints, error);
+}
+
+marrow_status marrow_asset_set_scenery_aside(marrow_arena *scratch, marrow_asset *asset,
+                                             marrow_error *error)
+{
+    marrow_scene scene;
+    marrow_joints joints;
+    bool is_skinned = false;
+    MARROW_TRY(find_joints(scratch, asset, &scene, &joints, error));
+    for (int n = 0; n < scene.node_count; n++)
+        is_skinned |= scene.nodes[n].selected && scene.nodes[n].skin >= 0;
+    for (int n = 0; is_skinned && n < scene.node_count; n++) {
+        const marrow_node *node = &scene.nodes[n];
+        if (!node->selected || node->skin >= 0 || joints.of_node[n] >= 0 || joints.carriers[n] >= 0)
+            continue;
+        MARROW_TRY(marrow_json_set_flag(node->json, ASIDE_KEY, true));
+        MARROW_TRY(marrow_json_set_flag(node->json, MARROW_EXCLUDED_KEY, true));
+    }
+    return MARROW_OK;
+}
+
+void marrow_asset_take_scenery_back(marrow_asset *asset)
+{
+    for (int n = 0; n < marrow_document_count(asset, "nodes"); n++) {
+        json_object *node = marrow_document_item(asset, "nodes", n);
+        if (marrow_json_flag(node, ASIDE_KEY))
+            marrow_json_remove(node, MARROW_EXCLUDED_KEY);
+        marrow_json_remove(node, ASIDE_KEY);
+    }
 }
 
 marrow_status marrow_asset_rename_joints(marrow_arena *scratch, marrow_asset *asset,

@@ -4,6 +4,12 @@
 
 #include "asset/asset.h"
 
+/* In an asset with a skinned mesh: takes the meshes that no joint moves out of the selection, until
+ * the second function is called. */
+marrow_status marrow_asset_set_scenery_aside(marrow_arena *scratch, marrow_asset *asset,
+                                             marrow_error *error);
+void marrow_asset_take_scenery_back(marrow_asset *asset);
+
 /* Gives each joint the name and the label of joint numbers[j] of `skeleton`. */
 marrow_status marrow_asset_rename_joints(marrow_arena *scratch, marrow_asset *asset,
                                          const marrow_skeleton *skeleton, const int *numbers,

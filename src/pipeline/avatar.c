@@ -2,6 +2,7 @@
 #include "asset/avatar.h"
 
 #include "anatomy/humanoid.h"
+#include "asset/refit.h"
 #include "asset/springs.h"
 #include "asset/vrm.h"
 #include "core/options.h"
@@ -20,6 +21,7 @@ static marrow_status stand_as_avatar(marrow_context *context, marrow_arena *scra
 {
     bool is_version_0 = options->version == MARROW_VRM_0;
     marrow_rig rig;
+    MARROW_TRY(marrow_asset_set_scenery_aside(scratch, asset, error));
     MARROW_TRY(
         marrow_asset_anatomy(context, scratch, asset, options->up, options->forward, &rig, error));
     if (!rig.skin.vertex_count)
@@ -94,6 +96,7 @@ marrow_status marrow_asset_make_vrm(marrow_context *context, marrow_asset *asset
     marrow_options_overlay(&settings, sizeof settings, options);
     marrow_arena scratch = {0};
     marrow_status status = make_vrm(context, &scratch, asset, &settings, error);
+    marrow_asset_take_scenery_back(asset);
     marrow_arena_release(&scratch);
     return marrow_error_finish(error, status, marrow_asset_name(asset));
 }

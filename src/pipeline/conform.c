@@ -253,6 +253,7 @@ static marrow_status conform(marrow_context *context, marrow_arena *scratch, mar
         !options.add_root && !options.twist && !options.ik && !options.upright &&
         !options.life_size)
         return MARROW_OK;
+    MARROW_TRY(marrow_asset_set_scenery_aside(scratch, asset, error));
     MARROW_TRY(
         marrow_asset_anatomy(context, scratch, asset, options.up, options.forward, &rig, error));
     if (!rig.skeleton.joint_count)
@@ -269,6 +270,7 @@ marrow_status marrow_asset_conform(marrow_context *context, marrow_asset *asset,
     marrow_options_overlay(&settings, sizeof settings, options);
     marrow_arena scratch = {0};
     marrow_status status = conform(context, &scratch, asset, settings, error);
+    marrow_asset_take_scenery_back(asset);
     marrow_arena_release(&scratch);
     return marrow_error_finish(error, status, marrow_asset_name(asset));
 }

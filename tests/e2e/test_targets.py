@@ -218,3 +218,15 @@ def test_another_body_keeps_its_names_and_pose(marrow, tmp_path):
     assert any("for humanoids" in warning for warning in result["warnings"])
     assert {"root", "hind_thigh_l", "ik_front_foot_r"} <= frames(output).keys()
     assert np.ptp(Glb.read(output).vertices() - vertices, axis=0).max() < 1e-5
+
+
+def test_scenery_is_neither_the_floor_nor_part_of_the_body(marrow, person, tmp_path):
+    glb, output = Glb.read(person), tmp_path / "out.glb"
+    glb.add_mesh(*shapes.from_boxes([(-1, 1, -2, -1, -1, 1)], 8), name="cellar")
+    scene = glb.save(tmp_path / "scene.glb")
+    result = marrow.json("animate", scene, "--generate=idle", "--for=godot", "-o", output)
+    assert result["warnings"] == []
+    after = Glb.read(output)
+    assert frames(output)["LeftFoot"][1, 3] < 0.15
+    assert [clip["name"] for clip in after.json["animations"]] == ["wave", "idle"]
+    assert "skin" not in next(node for node in after.json["nodes"] if node["name"] == "cellar")

@@ -63,7 +63,8 @@ static bool is_open(const marrow_figure *figure, int joint, marrow_side side)
     const marrow_figure_joint *first = &figure->joints[joint];
     if (!marrow_figure_starts_limb(figure, joint) || first->is_done || first->side != side)
         return false;
-    /* A branch that moves nothing is no limb: an animator's controls stand on the floor as legs do. */
+    /* A branch that moves nothing is no limb: an animator's controls stand on the floor as legs do.
+     */
     if (figure->has_weights && first->branch_mass < LEAST_LIMB_MASS)
         return false;
     /* A foot that hangs from a control rather than its shin is no leg of its own. */

@@ -51,7 +51,8 @@ static marrow_status find_frame(marrow_context *context, marrow_arena *arena,
                                    &rig->skeleton.upright, error));
     /* Props and scenery mislead a guess from the mesh, but not the skeleton's own symmetry. */
     quat stated = marrow_stated_frame((marrow_stance){.file_forward = marrow_asset_forward(asset)});
-    if (!up && !forward && count_twins(&named, stated) > 2 * count_twins(&named, rig->skeleton.upright) + 3)
+    if (!up && !forward &&
+        count_twins(&named, stated) > 2 * count_twins(&named, rig->skeleton.upright) + 3)
         rig->skeleton.upright = stated;
     return MARROW_OK;
 }
@@ -86,5 +87,6 @@ marrow_status marrow_stage_impose_body(marrow_stage *stage)
     MARROW_ALLOCATE(&stage->arena, numbers, rig.skeleton.joint_count);
     for (int j = 0; j < rig.skeleton.joint_count; j++)
         numbers[j] = j;
-    return marrow_asset_rename_joints(&stage->arena, stage->asset, &rig.skeleton, numbers, stage->error);
+    return marrow_asset_rename_joints(&stage->arena, stage->asset, &rig.skeleton, numbers,
+                                      stage->error);
 }

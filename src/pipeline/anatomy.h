@@ -11,7 +11,8 @@ marrow_status marrow_asset_anatomy(marrow_context *context, marrow_arena *arena,
                                    const marrow_asset *asset, marrow_axis up, marrow_axis forward,
                                    marrow_rig *rig, marrow_error *error);
 
-/* Labels a skeleton that came from a file anew, if the user names another body plan than its own. */
+/* Labels a skeleton that came from a file anew, if the user names another body plan than its own.
+ */
 marrow_status marrow_stage_impose_body(marrow_stage *stage);
 
 #endif

@@ -7,7 +7,7 @@
 #define A_POSE_DROOP 0.785398f
 #define SQUARE_ENOUGH 0.985f /* The cosine of the tilt of hips or shoulders that is put right. */
 #define PLANTED 0.12f        /* In lengths of the leg, above the lower ankle. */
-#define STANDING 0.9f /* The cosine of the lean of a leg. */
+#define STANDING 0.9f        /* The cosine of the lean of a leg. */
 #define USUAL_FOOT_SLOPE 0.45f
 
 /* Directions and turns are on the upright body. */

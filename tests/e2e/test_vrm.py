@@ -39,7 +39,7 @@ def test_three_vrm_poses_it_and_its_springs_agree_with_ours(marrow, avatar):
     path, facing = avatar
     motion = (90, "head", 0.5, 0.7, 0.3)
     seen = play(path, *motion)
-    assert REQUIRED <= seen["before"].keys()
+    assert seen["before"].keys() >= REQUIRED
     before = {name: np.array(place) for name, place in seen["before"].items()}
     arm = before["leftHand"] - before["leftUpperArm"]
     assert np.allclose(arm / np.linalg.norm(arm), (facing, 0, 0), atol=1e-3)

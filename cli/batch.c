@@ -30,6 +30,10 @@ static marrow_status choose_folder(marrow_batch *batch)
     const char *real = marrow_os_real_path(&session->arena, request->input);
     if (!real)
         return marrow_session_fail_missing(session, request->input);
+    if (request->save_hints)
+        return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
+                           "%s: --save-hints is for one model; name a file in this folder",
+                           request->input);
     if (request->command == COMMAND_INSPECT || wants_one_sheet(request))
         return MARROW_OK;
     char *name = marrow_string(&session->arena, "%s", request->input);

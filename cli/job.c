@@ -5,11 +5,15 @@
 
 #include "core/text.h"
 
+#include <string.h>
+
 typedef struct job {
     marrow_session *session;
     marrow_plan plan;
     marrow_asset *asset;
     marrow_asset *donor; /* From --source or --skeleton. */
+    marrow_asset *template_rig;
+    const char *hints; /* The text of --hints. */
     /* What `inspect` says of each output. Where the file will hold no mesh, this is taken from the
      * asset that is written; otherwise from the file. */
     json_object *reports[PRODUCT_COUNT];
@@ -25,11 +29,35 @@ static marrow_status load(job *work, const char *path, marrow_asset **asset)
     return MARROW_OK;
 }
 
+/* The library has only the text of the hints, and calls them so. */
+static void name_hints_file(job *work, marrow_status status)
+{
+    marrow_session *session = work->session;
+    const char *start = marrow_string(&session->arena, "%s: hints: ", session->request.input);
+    if (status != MARROW_OK && work->hints &&
+        strncmp(session->error.message, start, strlen(start)) == 0)
+        marrow_error_set(
+            &session->error, status, "%s: %s", session->request.hints,
+            marrow_string(&session->arena, "%s", session->error.message + strlen(start)));
+}
+
+static marrow_rig_options rig_options(const job *work)
+{
+    marrow_rig_options options = marrow_request_rig_options(&work->session->request);
+    options.hints = work->hints;
+    options.template_rig = work->template_rig;
+    return options;
+}
+
 static marrow_status load_inputs(job *work)
 {
     const marrow_request *request = &work->session->request;
     const char *donor = marrow_request_donor(request);
+    if (request->hints)
+        MARROW_TRY(marrow_session_read_hints(work->session, &work->hints));
     MARROW_TRY(load(work, request->input, &work->asset));
+    if (request->template_rig)
+        MARROW_TRY(load(work, request->template_rig, &work->template_rig));
     return donor ? load(work, donor, &work->donor) : MARROW_OK;
 }
 
@@ -69,12 +97,32 @@ static marrow_status save_draft(job *work, int product)
     return marrow_asset_save(session->context, work->asset, output->draft, &session->error);
 }
 
+static marrow_status save_hints(job *work)
+{
+    marrow_session *session = work->session;
+    marrow_rig_options options = rig_options(work);
+    char *text = NULL;
+    if (!session->request.save_hints)
+        return MARROW_OK;
+    MARROW_TRY(begin_output(work, PRODUCT_HINTS));
+    session->checking = true; /* The stages give the same warnings. */
+    marrow_status status =
+        marrow_asset_hints(session->context, work->asset, &options, &text, &session->error);
+    session->checking = false;
+    if (status == MARROW_OK)
+        status = marrow_os_file_write(work->plan.outputs[PRODUCT_HINTS].draft,
+                                      &(marrow_bytes){(const uint8_t *)text, strlen(text)}, 1,
+                                      &session->error);
+    marrow_string_free(text);
+    return status;
+}
+
 static marrow_status run_stages(job *work)
 {
     const marrow_request *request = &work->session->request;
     marrow_context *context = work->session->context;
     marrow_error *error = &work->session->error;
-    marrow_rig_options options = marrow_request_rig_options(request);
+    marrow_rig_options options = rig_options(work);
     if (request->command == COMMAND_SKELETON)
         return marrow_asset_predict_skeleton(context, work->asset, &options, error);
     if (request->command == COMMAND_SKIN)
@@ -86,6 +134,8 @@ static marrow_status run_stages(job *work)
     if (request->skeleton_out) {
         MARROW_TRY(marrow_asset_predict_skeleton(context, work->asset, &options, error));
         MARROW_TRY(save_draft(work, PRODUCT_SKELETON));
+        options.keep_rig = 1; /* Weights that are still there were meant to stay. */
+        options.template_rig = NULL;
         MARROW_TRY(marrow_asset_predict_skin(context, work->asset, NULL, &options, error));
     } else {
         MARROW_TRY(marrow_asset_rig(context, work->asset, &options, error));
@@ -104,7 +154,7 @@ static void free_assets(job *work)
 static marrow_status save_candidates(job *work)
 {
     marrow_session *session = work->session;
-    marrow_rig_options options = marrow_request_rig_options(&session->request);
+    marrow_rig_options options = rig_options(work);
     options.candidates = 1;
     session->checking = true; /* The main output gave their warnings. */
     for (int product = PRODUCT_CANDIDATE;
@@ -159,13 +209,14 @@ static marrow_status verify(job *work, int product)
 
 static marrow_status make_models(job *work)
 {
+    MARROW_TRY(save_hints(work));
     MARROW_TRY(run_stages(work));
     MARROW_TRY(
         marrow_target_prepare(work->session, work->asset, work->plan.outputs[PRODUCT_MAIN].path));
     MARROW_TRY(save_draft(work, PRODUCT_MAIN));
     free_assets(work); /* Reading back needs as much memory again. */
     MARROW_TRY(save_candidates(work));
-    for (int product = 0; product < PRODUCT_COUNT; product++) {
+    for (int product = PRODUCT_SKELETON; product < PRODUCT_COUNT; product++) {
         if (work->plan.outputs[product].path)
             MARROW_TRY(verify(work, product));
     }
@@ -261,7 +312,9 @@ marrow_status marrow_run_job(marrow_session *session)
 {
     job work = {.session = session};
     marrow_status status = run(&work);
+    name_hints_file(&work, status);
     free_assets(&work);
+    marrow_asset_free(work.template_rig);
     for (int product = 0; product < PRODUCT_COUNT; product++) {
         marrow_output_end(&work.plan.outputs[product]);
         json_object_put(work.reports[product]);

@@ -22,6 +22,8 @@ static marrow_status list_inputs(marrow_session *session, marrow_plan *plan)
     const marrow_request *request = &session->request;
     MARROW_TRY(list_input(session, plan, request->input));
     MARROW_TRY(list_input(session, plan, marrow_request_donor(request)));
+    MARROW_TRY(list_input(session, plan, request->hints));
+    MARROW_TRY(list_input(session, plan, request->template_rig));
     for (size_t i = 0; i < request->models.count; i++)
         MARROW_TRY(list_input(session, plan, request->models.items[i]));
     MARROW_TRY(list_input(session, plan, request->from));
@@ -86,6 +88,9 @@ static marrow_status check_output(marrow_session *session, const marrow_plan *pl
         if (marrow_path_same_file(path, plan->inputs.items[i]))
             return marrow_output_refuse_input(session, path);
     }
+    if (product == PRODUCT_HINTS && !marrow_text_ends_with_fold(path, ".json"))
+        return marrow_fail(&session->error, MARROW_BAD_ARGUMENT,
+                           "%s: hints are JSON; end the name in .json", path);
     MARROW_TRY(marrow_output_check_suffix(session, path, marrow_path_suffix(path)));
     if (marrow_os_file_stat(path).is_folder)
         return marrow_fail(&session->error, MARROW_IO_ERROR,
@@ -106,6 +111,7 @@ static marrow_status check_output(marrow_session *session, const marrow_plan *pl
 
 marrow_status marrow_plan_make(marrow_session *session, marrow_plan *plan)
 {
+    plan->outputs[PRODUCT_HINTS].path = session->request.save_hints;
     plan->outputs[PRODUCT_SKELETON].path = session->request.skeleton_out;
     plan->outputs[PRODUCT_SKIN].path = session->request.skin_out;
     MARROW_TRY(list_inputs(session, plan));
@@ -150,6 +156,7 @@ void marrow_plan_print(marrow_session *session, const marrow_plan *plan)
         add_step(session, "read", plan->inputs.items[i]);
     if (command == COMMAND_RIG || command == COMMAND_SKELETON)
         add_step(session, "skeleton", marrow_engine_name(request->skeleton_engine));
+    add_step(session, "write", request->save_hints);
     add_step(session, "write", request->skeleton_out);
     if (command == COMMAND_RIG || command == COMMAND_SKIN)
         add_step(session, "skin", marrow_engine_name(request->skin_engine));

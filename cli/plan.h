@@ -7,6 +7,7 @@
 #include "core/bounds.h"
 
 typedef enum marrow_product {
+    PRODUCT_HINTS,    /* --save-hints */
     PRODUCT_SKELETON, /* --skeleton-out */
     PRODUCT_SKIN,     /* --skin-out */
     PRODUCT_MAIN,

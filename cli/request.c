@@ -3,10 +3,10 @@
 #include "flags.h"
 #include "models.h"
 
+#include "core/guess.h"
 #include "core/text.h"
 #include "quality/compare.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,51 +21,15 @@ typedef struct parser {
     bool given[MARROW_MOST_FLAGS]; /* By row of the table of flags. */
 } parser;
 
-/* Levenshtein's, for words short enough to be a flag. */
-static int edit_distance(const char *a, const char *b)
-{
-    int row[32] = {0};
-    int length = (int)strlen(b);
-    if (length >= (int)MARROW_COUNT(row))
-        return INT_MAX;
-    for (int j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        int diagonal = row[0]++;
-        for (int j = 1; j <= length; j++) {
-            int replace = diagonal + (*a != b[j - 1]);
-            int skip = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
-            diagonal = row[j];
-            row[j] = replace < skip ? replace : skip;
-        }
-    }
-    return row[length];
-}
-
-typedef struct guess {
-    const char *name; /* NULL while nothing is close. */
-    int distance;
-} guess;
-
-static void consider(guess *best, const char *typed, const char *name)
-{
-    size_t length = strlen(typed);
-    int distance =
-        length >= 3 && strncmp(typed, name, length) == 0 ? 1 : edit_distance(typed, name);
-    int allowed = length < 3 ? 1 : 2;
-    if (distance <= allowed && (!best->name || distance < best->distance))
-        *best = (guess){name, distance};
-}
-
 static marrow_status set_command(parser *p, const char *word)
 {
-    guess best = {0};
+    marrow_guess best = {0};
     for (marrow_command command = 0; command < COMMAND_NONE; command++) {
         if (strcmp(word, marrow_command_name(command)) == 0) {
             p->request->command = command;
             return MARROW_OK;
         }
-        consider(&best, word, marrow_command_name(command));
+        marrow_guess_consider(&best, word, marrow_command_name(command));
     }
     if (strcmp(word, "help") == 0) {
         p->request->help = true;
@@ -84,16 +48,16 @@ static marrow_status find_flag(parser *p, const char *typed, const marrow_flag *
     char *name = marrow_string(p->arena, "%s", typed + 1 + is_long);
     for (char *letter = strchr(name, '_'); letter; letter = strchr(letter, '_'))
         *letter = '-';
-    guess best = {0};
+    marrow_guess best = {0};
     for (const marrow_flag *flag = marrow_flags(); flag->name; flag++) {
         bool named = strcmp(name, flag->name) == 0 || (flag->alias && !strcmp(name, flag->alias));
         if (is_long ? named : name[0] == flag->letter && strlen(name) == 1) {
             *found = flag;
             return MARROW_OK;
         }
-        consider(&best, name, flag->name);
+        marrow_guess_consider(&best, name, flag->name);
         if (flag->alias)
-            consider(&best, name, flag->alias);
+            marrow_guess_consider(&best, name, flag->alias);
     }
     if (best.name)
         return fail_usage(p->error, "unknown flag %s; did you mean --%s?", typed, best.name);
@@ -340,6 +304,9 @@ static marrow_status settle_options(parser *p)
     if (request->add_root && request->max_bones == 1)
         return fail_usage(p->error, "--max-bones 1 leaves no room for --add-root; raise it");
     request->target.has_root_flag = was_given(p, "add-root");
+    if (request->keep_rig && (request->no_keep_rig || request->template_rig))
+        return fail_usage(p->error, "both --keep-rig and --%s given; keep one",
+                          request->no_keep_rig ? "no-keep-rig" : "template");
     return settle_sampling(p);
 }
 
@@ -438,6 +405,7 @@ marrow_rig_options marrow_request_rig_options(const marrow_request *request)
     options.max_influences = request->max_influences;
     options.add_root = request->add_root;
     options.max_bones = request->max_bones;
+    options.keep_rig = request->keep_rig ? 1 : request->no_keep_rig ? 0 : -1;
     options.fingers = request->fingers;
     options.body = request->body;
     options.springs = !request->no_springs;

@@ -70,6 +70,9 @@ typedef struct marrow_request {
     double height;
     marrow_target_request target;
 
+    const char *hints, *save_hints, *template_rig;
+    bool keep_rig, no_keep_rig;
+
     int decoder, pick; /* A marrow_decoder and a marrow_pick. */
     marrow_strings models;
     int max_bones, top_k, candidates;

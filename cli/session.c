@@ -2,6 +2,8 @@
 
 #include "core/os.h"
 
+#include <string.h>
+
 static int show_progress(void *user, const char *stage, float fraction)
 {
     marrow_session *session = user;
@@ -49,6 +51,18 @@ marrow_status marrow_session_load(marrow_session *session, const char *path, boo
     }
     marrow_console_progress(&session->console, 0, "read");
     return marrow_asset_load(session->context, path, &options, asset, &session->error);
+}
+
+marrow_status marrow_session_read_hints(marrow_session *session, const char **hints)
+{
+    const char *path = session->request.hints;
+    marrow_bytes text;
+    MARROW_TRY(marrow_os_file_read(&session->arena, path, &text, &session->error));
+    *hints = (const char *)text.data;
+    if (strlen(*hints) < text.size)
+        return marrow_fail(&session->error, MARROW_BAD_INPUT,
+                           "%s: it is UTF-16, or no text at all; save the hints as UTF-8", path);
+    return MARROW_OK;
 }
 
 marrow_status marrow_session_inspect(marrow_session *session, const marrow_asset *asset,

@@ -24,6 +24,9 @@ marrow_status marrow_session_fail_missing(marrow_session *session, const char *p
 marrow_status marrow_session_load(marrow_session *session, const char *path, bool select,
                                   marrow_asset **asset);
 
+/* The text of --hints. */
+marrow_status marrow_session_read_hints(marrow_session *session, const char **hints);
+
 /* marrow_asset_inspect, parsed. Release `*report` with json_object_put. */
 marrow_status marrow_session_inspect(marrow_session *session, const marrow_asset *asset,
                                      json_object **report);

@@ -209,11 +209,23 @@ typedef struct marrow_rig_options {
     marrow_pick pick;  /* Which of them to keep. The first wins a tie. */
 
     marrow_body_plan body; /* What kind of creature it is, for any engine. */
+
+    /* The user's say, which docs/fixing.md describes. */
+
+    /* 1: keep the asset's joints, weights and animations, and add only the chains and springs that
+     * it lacks. 0: replace them. -1, the default: keep those of a VRM. */
+    int keep_rig;
+    /* NULL, or corrections to the guess as JSON text, in the asset's world space. Hints that cannot
+     * be read or carried out are MARROW_BAD_INPUT. */
+    const char *hints;
+    /* NULL, or an asset whose skeleton is fitted into this one, with its names, tree and axes. */
+    const marrow_asset *template_rig;
 } marrow_rig_options;
 
 MARROW_API void marrow_rig_options_init(marrow_rig_options *options, size_t size);
 
-/* Skeleton and weights. An existing rig is replaced, with a warning that names lost animations. */
+/* Skeleton and weights. A rig that is not kept is replaced, with a warning that names lost
+ * animations. */
 MARROW_API marrow_status marrow_asset_rig(marrow_context *context, marrow_asset *asset,
                                           const marrow_rig_options *options, marrow_error *error);
 
@@ -221,6 +233,12 @@ MARROW_API marrow_status marrow_asset_rig(marrow_context *context, marrow_asset 
 MARROW_API marrow_status marrow_asset_predict_skeleton(marrow_context *context, marrow_asset *asset,
                                                        const marrow_rig_options *options,
                                                        marrow_error *error);
+
+/* Hints that give the skeleton that these options would guess, as a start for corrections. Free
+ * `*json` with marrow_string_free. */
+MARROW_API marrow_status marrow_asset_hints(marrow_context *context, const marrow_asset *asset,
+                                            const marrow_rig_options *options, char **json,
+                                            marrow_error *error);
 
 /* Weights for the skeleton in `skeleton`, or for the asset's own when that is NULL. Joint names,
  * positions and axes are kept. */

@@ -12,7 +12,7 @@ from pathlib import Path
 # A folder of src/ may include itself and those before it.
 LAYERS = (
     *("core", "rig", "asset", "shape", "nn", "models", "anatomy", "skeleton", "skin", "details"),
-    *("targets", "unirig", "quality", "motion", "preview", "dataset", "pipeline"),
+    *("targets", "guidance", "unirig", "quality", "motion", "preview", "dataset", "pipeline"),
 )
 # The command rigs through marrow.h alone, and may use these for its housekeeping.
 COMMAND_LAYERS = ("core", "models", "quality", "dataset")

@@ -6,6 +6,7 @@
 #include "core/bounds.h"
 #include "details/details.h"
 #include "models/models.h"
+#include "pipeline/guidance.h"
 #include "quality/score.h"
 #include "skeleton/cap.h"
 #include "skeleton/geometric.h"
@@ -45,23 +46,33 @@ marrow_status marrow_engine_find_skin(const marrow_stage *stage, marrow_arena *a
     return marrow_details_weigh(stage->context, arena, shape, skeleton, run_skinner, stage, skin);
 }
 
+static int most_joints(const marrow_rig_options *options)
+{
+    return (options->max_bones ? options->max_bones : MARROW_MAX_JOINTS) - (options->add_root != 0);
+}
+
 static marrow_status finish(marrow_stage *stage, const marrow_shape *shape,
                             marrow_proposal *proposal, marrow_skeleton *skeleton)
 {
     const marrow_rig_options *options = &stage->options;
-    int most =
-        (options->max_bones ? options->max_bones : MARROW_MAX_JOINTS) - (options->add_root != 0);
     if (options->body != MARROW_BODY_UNKNOWN) {
         proposal->knows_plan = true;
         proposal->plan = options->body;
     }
     if (options->max_bones)
-        marrow_proposal_cap(proposal, most);
+        marrow_proposal_cap(proposal, most_joints(options));
     MARROW_TRY(marrow_proposal_finish(&stage->arena, shape, proposal, skeleton));
-    marrow_standard_options standard = {most, options->detail >= SPARE_DETAIL,
+    marrow_standard_options standard = {most_joints(options), options->detail >= SPARE_DETAIL,
                                         options->body == MARROW_BODY_BIPED};
-    MARROW_TRY(marrow_standard_fit(&stage->arena, shape, standard, skeleton));
-    marrow_detail_options details = {options->fingers, options->springs, most,
+    return marrow_standard_fit(&stage->arena, shape, standard, skeleton);
+}
+
+/* Leaves the arrays of the skeleton that it is given as they are. */
+static marrow_status add_details(marrow_stage *stage, const marrow_shape *shape,
+                                 marrow_skeleton *skeleton)
+{
+    const marrow_rig_options *options = &stage->options;
+    marrow_detail_options details = {options->fingers, options->springs, most_joints(options),
                                      options->body != MARROW_BODY_UNKNOWN};
     MARROW_TRY(marrow_details_add(&stage->arena, shape, details, skeleton));
     return marrow_skeleton_roll(&stage->arena, skeleton);
@@ -92,14 +103,15 @@ static marrow_status score_when_skinned(const marrow_stage *stage, marrow_arena 
     return MARROW_OK;
 }
 
-static marrow_status rate(const marrow_stage *stage, const marrow_shape *shape,
-                          const marrow_skeleton *skeleton, float *merit)
+static marrow_status rate(marrow_stage *stage, const marrow_shape *shape, marrow_skeleton skeleton,
+                          float *merit)
 {
-    *merit = (float)skeleton->joint_count;
+    MARROW_TRY(add_details(stage, shape, &skeleton));
+    *merit = (float)skeleton.joint_count;
     if (stage->options.pick == MARROW_PICK_MOST_JOINTS)
         return MARROW_OK;
     marrow_arena scratch = {0};
-    marrow_status status = score_when_skinned(stage, &scratch, shape, skeleton, merit);
+    marrow_status status = score_when_skinned(stage, &scratch, shape, &skeleton, merit);
     marrow_arena_release(&scratch);
     return status;
 }
@@ -177,7 +189,7 @@ static marrow_status find_neural(marrow_stage *stage, const marrow_shape *shape,
                                    0.5f + 0.1f * (float)i / (float)count, stage->error));
         MARROW_TRY(draw_candidate(stage, shape, &reading, i, &candidate));
         if (count > 1)
-            MARROW_TRY(rate(stage, shape, &candidate, &merit));
+            MARROW_TRY(rate(stage, shape, candidate, &merit));
         if (i == 0 || merit > best) {
             best = merit;
             *skeleton = candidate;
@@ -201,8 +213,8 @@ static void warn_of_idle_controls(const marrow_stage *stage, bool neural)
                     "--temperature, --top-k and --top-p do nothing without --sample");
 }
 
-marrow_status marrow_engine_find_skeleton(marrow_stage *stage, const marrow_shape *shape,
-                                          marrow_skeleton *skeleton)
+static marrow_status find_body(marrow_stage *stage, const marrow_shape *shape,
+                               marrow_skeleton *skeleton)
 {
     const marrow_rig_options *options = &stage->options;
     marrow_engine engine = options->skeleton_engine;
@@ -214,4 +226,19 @@ marrow_status marrow_engine_find_skeleton(marrow_stage *stage, const marrow_shap
         return find_geometric(stage, shape, skeleton);
     MARROW_TRY(find_neural(stage, shape, skeleton));
     return engine == MARROW_ENGINE_AUTO ? fall_back_if_broken(stage, shape, skeleton) : MARROW_OK;
+}
+
+/* Hints come after the choice of a body, so that they correct the one that the user saw. */
+marrow_status marrow_engine_find_skeleton(marrow_stage *stage, const marrow_shape *shape,
+                                          marrow_skeleton *skeleton)
+{
+    marrow_editor editor;
+    MARROW_TRY(find_body(stage, shape, skeleton));
+    if (!stage->hints.count)
+        return add_details(stage, shape, skeleton);
+    MARROW_TRY(marrow_stage_editor(stage, shape, skeleton, &editor));
+    MARROW_TRY(marrow_editor_edit_body(&editor));
+    MARROW_TRY(add_details(stage, shape, skeleton));
+    MARROW_TRY(marrow_editor_edit_details(&editor));
+    return marrow_skeleton_roll(&stage->arena, skeleton);
 }

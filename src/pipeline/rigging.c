@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "pipeline/anatomy.h"
 #include "pipeline/engines.h"
+#include "pipeline/guidance.h"
 #include "pipeline/springs.h"
 #include "shape/align.h"
 #include "skin/skin.h"
@@ -81,17 +82,15 @@ static marrow_status install_skeleton(marrow_stage *stage, const marrow_skeleton
 
 static marrow_status predict_skeleton(marrow_stage *stage, const marrow_shape *shape)
 {
-    if (marrow_asset_is_humanoid_vrm(stage->asset)) {
-        marrow_warn(stage->context,
-                    "%s: keeping its VRM humanoid skeleton, which its metadata refers to",
-                    marrow_asset_name(stage->asset));
-        return MARROW_OK;
-    }
+    if (marrow_stage_keeps_rig(stage))
+        return stage->rig.skin.vertex_count ? marrow_stage_extend_rig(stage, shape) : MARROW_OK;
     marrow_skeleton found, skeleton;
     MARROW_TRY(marrow_progress(stage->context, "skeleton", 0.4f, stage->error));
-    MARROW_TRY(marrow_engine_find_skeleton(stage, shape, &found));
+    MARROW_TRY(stage->options.template_rig ? marrow_stage_fit_template(stage, shape, &found)
+                                           : marrow_engine_find_skeleton(stage, shape, &found));
     MARROW_TRY(marrow_skeleton_transform(&stage->arena, &found,
                                          similarity_inverse(shape->from_world), &skeleton));
+    MARROW_TRY(marrow_stage_advise(stage, shape, &skeleton));
     if (wants_root(stage, &skeleton))
         MARROW_TRY(add_root(stage, shape, &skeleton));
     marrow_vrm_remove_springs(stage->asset); /* Joints of the same names would inherit them. */
@@ -109,6 +108,7 @@ static marrow_status predict_skin(marrow_stage *stage, const marrow_shape *shape
     MARROW_TRY(marrow_progress(stage->context, "skin", 0.85f, stage->error));
     MARROW_TRY(marrow_skin_expand(stage->context, &stage->arena, shape, &working,
                                   stage->rig.mesh.vertex_count, skin));
+    MARROW_TRY(marrow_stage_stiffen(stage, shape, skeleton, skin));
     return marrow_progress(stage->context, "merge", 0.95f, stage->error);
 }
 
@@ -125,7 +125,10 @@ static marrow_status rig_stage(marrow_stage *stage)
     marrow_skeleton skeleton;
     marrow_skin skin;
     MARROW_TRY(prepare_shape(stage, &shape));
+    bool keeps_weights = marrow_stage_keeps_rig(stage) && stage->rig.skin.vertex_count;
     MARROW_TRY(predict_skeleton(stage, &shape));
+    if (keeps_weights)
+        return MARROW_OK;
     /* Read back with the document's rounding, so that the stages in turn give the same weights. */
     MARROW_TRY(marrow_asset_skeleton(&stage->arena, stage->asset, &skeleton, stage->error));
     MARROW_TRY(predict_skin(stage, &shape, &skeleton, &skin));
@@ -173,6 +176,8 @@ static marrow_status check_skeleton_fits(const marrow_stage *stage, const marrow
 static marrow_status skin_stage(marrow_stage *stage)
 {
     marrow_skeleton skeleton = stage->rig.skeleton;
+    if (stage->options.keep_rig > 0 && stage->rig.skin.vertex_count && !stage->other)
+        return marrow_stage_predict_springs(stage);
     if (stage->other)
         MARROW_TRY(take_skeleton(stage, &skeleton));
     if (!skeleton.joint_count)

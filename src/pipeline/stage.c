@@ -17,6 +17,7 @@ void marrow_rig_options_init(marrow_rig_options *options, size_t size)
                                          .fingers = -1,
                                          .body = MARROW_BODY_UNKNOWN,
                                          .springs = 1,
+                                         .keep_rig = -1,
                                          .detail = 0.5f,
                                          .repetition_penalty = 1,
                                          .temperature = 1,
@@ -49,6 +50,7 @@ static marrow_status check_controls(const marrow_rig_options *options, marrow_er
     } controls[] = {
         {"max_bones", options->max_bones, 0, MARROW_MAX_JOINTS},
         {"body", options->body, MARROW_BODY_UNKNOWN, MARROW_BODY_OTHER},
+        {"keep_rig", options->keep_rig, -1, 1},
         {"fingers", options->fingers, -1, MARROW_MAX_FINGERS},
         {"decoder", options->decoder, 0, MARROW_DECODER_TOKENS},
         {"detail", options->detail, 0, 1},
@@ -68,6 +70,9 @@ static marrow_status check_controls(const marrow_rig_options *options, marrow_er
     if (options->add_root && options->max_bones == 1)
         return marrow_fail(error, MARROW_BAD_ARGUMENT,
                            "max_bones is 1, which leaves no room for add_root; raise it");
+    if (options->keep_rig > 0 && options->template_rig)
+        return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                           "a template replaces the rig that keep_rig keeps; leave one out");
     return marrow_models_check(options->models, error);
 }
 
@@ -75,6 +80,8 @@ static marrow_status begin(marrow_stage *stage)
 {
     MARROW_TRY(check_options(&stage->options, stage->error));
     MARROW_TRY(check_controls(&stage->options, stage->error));
+    MARROW_TRY(
+        marrow_hints_parse(&stage->arena, stage->options.hints, &stage->hints, stage->error));
     MARROW_TRY(marrow_stance_of(stage->asset, stage->options.up, stage->options.forward,
                                 &stage->stance, stage->error));
     stage->stance.judge =
@@ -86,18 +93,25 @@ static marrow_status begin(marrow_stage *stage)
     return MARROW_OK;
 }
 
+marrow_status marrow_stage_run_as(marrow_stage *stage, const marrow_rig_options *options,
+                                  marrow_status (*body)(marrow_stage *))
+{
+    if (!stage->asset)
+        return marrow_fail(stage->error, MARROW_BAD_ARGUMENT,
+                           "asset is NULL; load or create one first");
+    marrow_rig_options_init(&stage->options, sizeof stage->options);
+    marrow_options_overlay(&stage->options, sizeof stage->options, options);
+    marrow_status status = begin(stage);
+    if (status == MARROW_OK)
+        status = body(stage);
+    marrow_arena_release(&stage->arena);
+    return marrow_error_finish(stage->error, status, marrow_asset_name(stage->asset));
+}
+
 marrow_status marrow_stage_run(marrow_context *context, marrow_asset *asset,
                                const marrow_asset *other, const marrow_rig_options *options,
                                marrow_status (*body)(marrow_stage *), marrow_error *error)
 {
-    if (!asset)
-        return marrow_fail(error, MARROW_BAD_ARGUMENT, "asset is NULL; load or create one first");
     marrow_stage stage = {.context = context, .asset = asset, .other = other, .error = error};
-    marrow_rig_options_init(&stage.options, sizeof stage.options);
-    marrow_options_overlay(&stage.options, sizeof stage.options, options);
-    marrow_status status = begin(&stage);
-    if (status == MARROW_OK)
-        status = body(&stage);
-    marrow_arena_release(&stage.arena);
-    return marrow_error_finish(error, status, marrow_asset_name(asset));
+    return marrow_stage_run_as(&stage, options, body);
 }

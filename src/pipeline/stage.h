@@ -2,6 +2,7 @@
 #ifndef MARROW_PIPELINE_STAGE_H
 #define MARROW_PIPELINE_STAGE_H
 
+#include "guidance/hints.h"
 #include "shape/shape.h"
 
 #define MARROW_DEFAULT_FACES 50000
@@ -12,6 +13,8 @@ typedef struct marrow_stage {
     marrow_asset *asset;
     const marrow_asset *other; /* The skeleton or the rig that the stage was given, or NULL. */
     marrow_rig_options options;
+    marrow_hints hints;
+    char **text; /* Where a stage that writes text puts it. */
     marrow_stance stance;
     marrow_rig rig; /* The asset as the stage found it; its mesh has a vertex. */
     marrow_error *error;
@@ -21,5 +24,9 @@ typedef struct marrow_stage {
 marrow_status marrow_stage_run(marrow_context *context, marrow_asset *asset,
                                const marrow_asset *other, const marrow_rig_options *options,
                                marrow_status (*body)(marrow_stage *), marrow_error *error);
+
+/* The same, for a stage that has its context, its assets and its error already. */
+marrow_status marrow_stage_run_as(marrow_stage *stage, const marrow_rig_options *options,
+                                  marrow_status (*body)(marrow_stage *));
 
 #endif

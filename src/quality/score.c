@@ -111,13 +111,15 @@ marrow_status marrow_score_rig(marrow_arena *scratch, const marrow_shape *shape,
 
     note_if(quality, quality->inside < 0.85f,
             "Bones pass outside the mesh. If the file holds scenery or several models, pick one "
-            "with --only or --exclude.");
+            "with --only or --exclude; else move joints with --save-hints and --hints.");
     note_if(quality, quality->coverage < 0.8f,
-            "Much of the surface is far from any bone. Check --up and --forward, or add bones to "
-            "the output of `marrow skeleton` and run `marrow skin`.");
-    note_if(quality, balance < 0.94f, "The shape is symmetric, but the skeleton is not.");
+            "Much of the surface is far from any bone. Check --up, --forward and --body, raise "
+            "--detail, or \"add\" a chain with --hints.");
+    note_if(quality, balance < 0.94f,
+            "The shape is symmetric, but the skeleton is not. Check --forward, or \"pin\" one "
+            "side's joints with --hints, which mirrors them.");
     note_if(quality, firmness < 0.7f,
             "The surface stretches a lot when posed. Limbs that are fused to the body may be the "
-            "cause; a T or A pose rigs best.");
+            "cause; a T or A pose rigs best. Make armour and props \"rigid\" with --hints.");
     return MARROW_OK;
 }

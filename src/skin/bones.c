@@ -27,6 +27,8 @@ static bool ends_chain(const marrow_skeleton *skeleton, int joint)
 static bool is_weightless(const marrow_shape *shape, const marrow_skeleton *skeleton, int joint)
 {
     bool leaf = count_children(skeleton, joint) == 0;
+    if (skeleton->parents[joint] >= 0 && skeleton->labels[joint].role == MARROW_ROLE_TIP)
+        return true;
     if (skeleton->parents[joint] >= 0)
         return leaf && (marrow_text_ends_with_fold(skeleton->names[joint], "_end") ||
                         marrow_is_ik_control(skeleton, joint));

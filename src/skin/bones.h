@@ -15,7 +15,8 @@ typedef struct marrow_bones {
     marrow_bone *bones;
 } marrow_bones;
 
-/* `skeleton` is in shape space. Leaves named "..._end" and a root on the floor get no bones. */
+/* `skeleton` is in shape space. Tips, leaves named "..._end" and a root on the floor get no bones.
+ */
 marrow_status marrow_bones_find(marrow_arena *arena, const marrow_shape *shape,
                                 const marrow_skeleton *skeleton, marrow_bones *bones);
 

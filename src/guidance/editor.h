@@ -1,0 +1,42 @@
+/* Carries hints out on a guessed skeleton and on its weights. */
+#ifndef MARROW_GUIDANCE_EDITOR_H
+#define MARROW_GUIDANCE_EDITOR_H
+
+#include "core/context.h"
+#include "guidance/hints.h"
+#include "shape/shape.h"
+
+/* A pin this near to its joint, as a share of the model's size, leaves it as it is. */
+#define MARROW_PIN_TOLERANCE 1e-4f
+
+typedef struct marrow_editor {
+    marrow_context *context;
+    marrow_arena *arena;
+    const marrow_shape *shape;
+    const marrow_hints *hints;
+    const char *subject;       /* The model's name, for warnings. */
+    marrow_skeleton *skeleton; /* Labelled, and in shape space. */
+    bool is_symmetric;
+    bool *is_done; /* By hint. */
+    marrow_error *error;
+} marrow_editor;
+
+/* For an editor whose other fields are set. Refuses hints that are far from the shape. */
+marrow_status marrow_editor_begin(marrow_editor *editor);
+
+/* The body is edited before details such as fingers and hair are looked for, so that these are
+ * found from the right place. Then the rest is, and every pin is made to hold. */
+marrow_status marrow_editor_edit_body(marrow_editor *editor);
+marrow_status marrow_editor_edit_details(marrow_editor *editor);
+
+/* `skin` is for `mesh`, from which the shape was made. */
+marrow_status marrow_editor_stiffen(const marrow_editor *editor, const marrow_mesh *mesh,
+                                    marrow_skin *skin);
+
+/* Warns of each tail or limb that has no bone, with the hint that adds one. */
+marrow_status marrow_editor_advise(const marrow_editor *editor);
+
+/* The text of a file that gives the edited skeleton again. */
+marrow_status marrow_editor_describe(const marrow_editor *editor, const char **text);
+
+#endif

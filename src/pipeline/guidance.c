@@ -1,0 +1,224 @@
+#include "pipeline/guidance.h"
+
+#include "anatomy/label.h"
+#include "asset/extend.h"
+#include "guidance/graft.h"
+#include "guidance/template.h"
+#include "pipeline/anatomy.h"
+#include "pipeline/engines.h"
+#include "pipeline/springs.h"
+#include "skin/skin.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+marrow_status marrow_stage_editor(marrow_stage *stage, const marrow_shape *shape,
+                                  marrow_skeleton *skeleton, marrow_editor *editor)
+{
+    *editor = (marrow_editor){.context = stage->context,
+                              .arena = &stage->arena,
+                              .shape = shape,
+                              .hints = &stage->hints,
+                              .subject = marrow_asset_name(stage->asset),
+                              .skeleton = skeleton,
+                              .error = stage->error};
+    return marrow_editor_begin(editor);
+}
+
+static bool has_hint(const marrow_stage *stage, marrow_hint_kind kind)
+{
+    return marrow_hints_include(&stage->hints, kind);
+}
+
+/* An editor of a copy of `skeleton`, which is in world space and may be unlabelled. */
+static marrow_status edit_copy(marrow_stage *stage, const marrow_shape *shape,
+                               const marrow_skeleton *skeleton, marrow_skeleton *copy,
+                               marrow_editor *editor)
+{
+    marrow_rig within = {.mesh = shape->mesh};
+    MARROW_TRY(
+        marrow_skeleton_transform(&stage->arena, skeleton, shape->from_world, &within.skeleton));
+    if (!skeleton->is_labelled) {
+        within.skeleton.upright = QUAT_IDENTITY;
+        MARROW_TRY(marrow_anatomy_recognise(&within));
+    }
+    *copy = within.skeleton;
+    return marrow_stage_editor(stage, shape, copy, editor);
+}
+
+marrow_status marrow_stage_advise(marrow_stage *stage, const marrow_shape *shape,
+                                  const marrow_skeleton *skeleton)
+{
+    const marrow_rig_options *options = &stage->options;
+    marrow_skeleton copy;
+    marrow_editor editor;
+    if (options->max_bones || options->template_rig || has_hint(stage, MARROW_HINT_REMOVE))
+        return MARROW_OK; /* The bones are missing on purpose. */
+    MARROW_TRY(edit_copy(stage, shape, skeleton, &copy, &editor));
+    return marrow_editor_advise(&editor);
+}
+
+marrow_status marrow_stage_stiffen(marrow_stage *stage, const marrow_shape *shape,
+                                   const marrow_skeleton *skeleton, marrow_skin *skin)
+{
+    if (!has_hint(stage, MARROW_HINT_RIGID))
+        return MARROW_OK;
+    marrow_skeleton copy;
+    marrow_editor editor;
+    MARROW_TRY(edit_copy(stage, shape, skeleton, &copy, &editor));
+    return marrow_editor_stiffen(&editor, &stage->rig.mesh, skin);
+}
+
+/* Of the working mesh, in shape space. */
+static marrow_status guess_rig(marrow_stage *stage, const marrow_shape *shape, marrow_rig *guess)
+{
+    *guess = (marrow_rig){.mesh = shape->mesh};
+    MARROW_TRY(marrow_engine_find_skeleton(stage, shape, &guess->skeleton));
+    return marrow_engine_find_skin(stage, &stage->arena, shape, &guess->skeleton, &guess->skin);
+}
+
+/* Stands the template upright, so that its shape has the frame that its labels were made in. */
+static marrow_status read_template(marrow_stage *stage, marrow_rig *given)
+{
+    const marrow_asset *asset = stage->options.template_rig;
+    marrow_status status =
+        marrow_asset_anatomy(stage->context, &stage->arena, asset, MARROW_AXIS_AUTO,
+                             MARROW_AXIS_AUTO, given, stage->error);
+    MARROW_TRY(marrow_error_finish(stage->error, status, marrow_asset_name(asset)));
+    const marrow_skeleton skeleton = given->skeleton;
+    if (!skeleton.joint_count)
+        return marrow_fail(stage->error, MARROW_BAD_INPUT,
+                           "the template %s has no skeleton; name a rigged model or a skeleton",
+                           marrow_asset_name(asset));
+    for (int v = 0; v < given->mesh.vertex_count; v++)
+        given->mesh.positions[v] = quat_rotate(skeleton.upright, given->mesh.positions[v]);
+    return marrow_skeleton_transform(&stage->arena, &skeleton,
+                                     (similarity){skeleton.upright, 1, VEC3(0, 0, 0)},
+                                     &given->skeleton);
+}
+
+/* Fits the template into its own mesh too, to learn how its artist differs from the guess. */
+static marrow_status keep_habits(const marrow_stage *stage, marrow_stage *own,
+                                 const marrow_shape *shape, marrow_fit *fit)
+{
+    marrow_stance stance = {.up = MARROW_AXIS_POSITIVE_Y,
+                            .forward = MARROW_AXIS_POSITIVE_Z,
+                            .file_forward = MARROW_AXIS_POSITIVE_Z};
+    marrow_shape own_shape;
+    marrow_rig guess;
+    marrow_fit own_fit;
+    marrow_status status = marrow_shape_prepare_surface(
+        &own->arena, &own->rig.mesh, stance, stage->options.faces_target_count, &own_shape, NULL);
+    if (status != MARROW_OK)
+        return status == MARROW_BAD_INPUT ? MARROW_OK : status;
+    MARROW_TRY(marrow_shape_prepare_volume(&own->arena, &own_shape));
+    MARROW_TRY(guess_rig(own, &own_shape, &guess));
+    MARROW_TRY(marrow_template_fit(&own->arena, &own->rig, &guess, &own_fit));
+    marrow_template_keep_habits(&own->rig.skeleton, &own_shape, &own_fit, shape, fit);
+    return MARROW_OK;
+}
+
+marrow_status marrow_stage_fit_template(marrow_stage *stage, const marrow_shape *shape,
+                                        marrow_skeleton *skeleton)
+{
+    marrow_rig given, guess;
+    marrow_fit fit;
+    MARROW_TRY(read_template(stage, &given));
+    MARROW_TRY(guess_rig(stage, shape, &guess));
+    MARROW_TRY(marrow_template_fit(&stage->arena, &given, &guess, &fit));
+    if (fit.match_count < 2 && given.skeleton.joint_count > 2)
+        marrow_warn(stage->context,
+                    "%s: the template %s has next to no joints in common with this body, so it is "
+                    "only scaled to fit; check --body",
+                    marrow_asset_name(stage->asset),
+                    marrow_asset_name(stage->options.template_rig));
+    marrow_status status = MARROW_OK;
+    /* A pin is the user's word on where a joint is, whatever the habit. */
+    if (given.skin.vertex_count && !has_hint(stage, MARROW_HINT_PIN)) {
+        marrow_stage own = *stage;
+        own.arena = (marrow_arena){0};
+        own.hints = (marrow_hints){0};
+        own.asset = (marrow_asset *)stage->options.template_rig; /* For its name alone. */
+        own.rig = given;
+        status = keep_habits(stage, &own, shape, &fit);
+        marrow_arena_release(&own.arena);
+    }
+    *skeleton = fit.skeleton;
+    return status;
+}
+
+bool marrow_stage_keeps_rig(const marrow_stage *stage)
+{
+    if (stage->options.keep_rig >= 0)
+        return stage->options.keep_rig && stage->rig.skeleton.joint_count;
+    return !stage->options.template_rig && marrow_asset_is_humanoid_vrm(stage->asset);
+}
+
+static marrow_status graft(marrow_stage *stage, const marrow_shape *shape, marrow_rig *rig)
+{
+    const marrow_rig kept = *rig;
+    marrow_rig within, guess = {.mesh = kept.mesh};
+    MARROW_TRY(marrow_progress(stage->context, "skeleton", 0.4f, stage->error));
+    MARROW_TRY(guess_rig(stage, shape, &within));
+    MARROW_TRY(marrow_skeleton_transform(&stage->arena, &within.skeleton,
+                                         similarity_inverse(shape->from_world), &guess.skeleton));
+    MARROW_TRY(marrow_skin_expand(stage->context, &stage->arena, shape, &within.skin,
+                                  kept.mesh.vertex_count, &guess.skin));
+    return marrow_graft_chains(&stage->arena, shape, &stage->hints, &kept, &guess,
+                               stage->options.springs, rig);
+}
+
+marrow_status marrow_stage_extend_rig(marrow_stage *stage, const marrow_shape *shape)
+{
+    marrow_rig rig;
+    if (has_hint(stage, MARROW_HINT_PIN))
+        marrow_warn(stage->context,
+                    "%s: its own joints are kept, and no pin moves them; to rig it anew, use "
+                    "--no-keep-rig",
+                    marrow_asset_name(stage->asset));
+    MARROW_TRY(marrow_asset_anatomy(stage->context, &stage->arena, stage->asset, stage->options.up,
+                                    stage->options.forward, &rig, stage->error));
+    if (stage->options.springs || has_hint(stage, MARROW_HINT_ADD))
+        MARROW_TRY(graft(stage, shape, &rig));
+    MARROW_TRY(marrow_stage_advise(stage, shape, &rig.skeleton));
+    MARROW_TRY(marrow_stage_stiffen(stage, shape, &rig.skeleton, &rig.skin));
+    if (rig.skeleton.joint_count > stage->rig.skeleton.joint_count ||
+        has_hint(stage, MARROW_HINT_RIGID))
+        MARROW_TRY(marrow_asset_extend_rig(stage->context, stage->asset, &rig.skeleton, &rig.skin,
+                                           stage->error));
+    return marrow_stage_predict_springs(stage);
+}
+
+static marrow_status describe(marrow_stage *stage)
+{
+    marrow_shape shape;
+    marrow_skeleton skeleton;
+    marrow_editor editor;
+    const char *text;
+    MARROW_TRY(marrow_shape_prepare_surface(&stage->arena, &stage->rig.mesh, stage->stance,
+                                            stage->options.faces_target_count, &shape,
+                                            stage->error));
+    MARROW_TRY(marrow_shape_prepare_volume(&stage->arena, &shape));
+    MARROW_TRY(marrow_engine_find_skeleton(stage, &shape, &skeleton));
+    MARROW_TRY(marrow_stage_editor(stage, &shape, &skeleton, &editor));
+    MARROW_TRY(marrow_editor_describe(&editor, &text));
+    *stage->text = malloc(strlen(text) + 1);
+    if (!*stage->text)
+        return MARROW_OUT_OF_MEMORY;
+    memcpy(*stage->text, text, strlen(text) + 1);
+    return MARROW_OK;
+}
+
+marrow_status marrow_asset_hints(marrow_context *context, const marrow_asset *asset,
+                                 const marrow_rig_options *options, char **json,
+                                 marrow_error *error)
+{
+    if (!json)
+        return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                           "json is NULL; pass where the text is to go");
+    *json = NULL;
+    /* This stage only reads its asset. */
+    marrow_stage stage = {
+        .context = context, .asset = (marrow_asset *)asset, .text = json, .error = error};
+    return marrow_stage_run_as(&stage, options, describe);
+}

@@ -1,0 +1,31 @@
+/* The user's say in a stage: hints, a template, and a rig that is kept. */
+#ifndef MARROW_PIPELINE_GUIDANCE_H
+#define MARROW_PIPELINE_GUIDANCE_H
+
+#include "guidance/editor.h"
+#include "pipeline/stage.h"
+
+/* An editor of `skeleton`, which is in shape space, for the stage's hints. */
+marrow_status marrow_stage_editor(marrow_stage *stage, const marrow_shape *shape,
+                                  marrow_skeleton *skeleton, marrow_editor *editor);
+
+/* Warns of tails and limbs that have no bone in `skeleton`, which is in world space. */
+marrow_status marrow_stage_advise(marrow_stage *stage, const marrow_shape *shape,
+                                  const marrow_skeleton *skeleton);
+
+/* Carries out the hints for rigid parts. `skeleton` is in world space, and `skin` for the stage's
+ * mesh. */
+marrow_status marrow_stage_stiffen(marrow_stage *stage, const marrow_shape *shape,
+                                   const marrow_skeleton *skeleton, marrow_skin *skin);
+
+/* The options' template, in shape space. */
+marrow_status marrow_stage_fit_template(marrow_stage *stage, const marrow_shape *shape,
+                                        marrow_skeleton *skeleton);
+
+/* Whether the asset has a skeleton that is to stay. */
+bool marrow_stage_keeps_rig(const marrow_stage *stage);
+
+/* Adds the chains and springs that the asset's rig lacks. It has weights. */
+marrow_status marrow_stage_extend_rig(marrow_stage *stage, const marrow_shape *shape);
+
+#endif

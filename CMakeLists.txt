@@ -8,6 +8,7 @@ project(marrow VERSION ${version} DESCRIPTION "Turns a static 3D model into a ri
 
 string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" top_level)
 option(MARROW_WITH_ASSIMP "Read FBX and DAE" ON)
+option(MARROW_WITH_BROWSER "Write HTML previews and serve the studio; needs npm" ON)
 option(MARROW_WITH_DRACO "Read Draco-compressed glTF" ON)
 option(MARROW_WITH_GIF "Write GIF previews" ON)
 option(MARROW_WITH_WEBP "Decode WebP textures" ON)
@@ -24,13 +25,14 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Browser.cmake)
 include(cmake/Models.cmake)
 include(cmake/Networks.cmake)
 
 # Compiled once, for both libraries.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 add_library(marrow_objects OBJECT ${library_sources} ${marrow_dependency_sources}
-            ${marrow_model_source})
+            ${marrow_model_source} ${marrow_page_source})
 target_link_libraries(marrow_objects PRIVATE marrow_internal)
 
 add_library(marrow_shared SHARED $<TARGET_OBJECTS:marrow_objects>)
@@ -55,6 +57,7 @@ endfunction()
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 marrow_add_program(marrow ${command_sources})
+target_link_libraries(marrow PRIVATE ${marrow_command_libraries})
 
 if(MARROW_BUILD_EXAMPLES)
   file(GLOB example_sources CONFIGURE_DEPENDS examples/*.c)

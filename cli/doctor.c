@@ -15,6 +15,7 @@ static const feature features[] = {
     {"draco", "reading Draco-compressed glTF", "MARROW_WITH_DRACO"},
     {"gif", "GIF previews", "MARROW_WITH_GIF"},
     {"webp", "WebP textures", "MARROW_WITH_WEBP"},
+    {"browser", "HTML previews and the studio", "MARROW_WITH_BROWSER"},
 };
 
 /* In the order of `features`. */
@@ -30,6 +31,9 @@ static const bool built[MARROW_COUNT(features) + 1] = {
 #endif
 #ifdef MARROW_HAVE_WEBP
     [3] = true,
+#endif
+#ifdef MARROW_HAVE_BROWSER
+    [4] = true,
 #endif
     [MARROW_COUNT(features)] = false,
 };

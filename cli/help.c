@@ -35,12 +35,16 @@ static const page pages[] = {
     [COMMAND_INSPECT] = {"inspect", "describe a model, and check and score its rig", "MODEL",
                          "  marrow inspect rigged.glb\n\n"
                          "Exits with 1 unless the model has a working skin. A folder is a batch."},
-    [COMMAND_PREVIEW] = {"preview", "draw a rig as a .png, or moving as a .gif",
+    [COMMAND_PREVIEW] = {"preview", "draw a rig as a .png, a moving .gif or an .html page",
                          "MODEL [-o PICTURE]",
                          "  marrow preview rigged.glb -o look.gif\n"
                          "  marrow preview walking.glb -o strip.png --take walk --frames 8\n"
                          "  marrow preview rigged/ -o pictures/      a picture of each\n"
                          "  marrow preview rigged/ -o sheet.png      all on one sheet"},
+    [COMMAND_STUDIO] = {"studio", "see and fix a rig in the browser", "[MODEL]",
+                        "  marrow studio\n"
+                        "  marrow studio fox.glb --hints fox.hints.json\n\n"
+                        "Prints an address on this computer to open. Ctrl-C stops it."},
     [COMMAND_EVAL] = {"eval", "measure how close rigs are to artists' rigs",
                       "--truth RIGS --predicted RIGS",
                       "  marrow eval --truth rigs/ --predicted out/\n"

@@ -35,10 +35,10 @@ marrow_status marrow_output_check_suffix(marrow_session *session, const char *su
                            "with -DMARROW_WITH_ASSIMP=ON",
                            subject);
 #endif
-    if (picture ? IS_ONE_OF(suffix, ".png", ".gif")
+    if (picture ? IS_ONE_OF(suffix, ".png", ".gif", ".html")
                 : IS_ONE_OF(suffix, ".glb", ".gltf", ".vrm", ".fbx", ".json", ".txt"))
         return MARROW_OK;
-    const char *known = picture ? ".png or .gif" : ".glb, .gltf, .vrm, .fbx, .json or .txt";
+    const char *known = picture ? ".png, .gif or .html" : ".glb, .gltf, .vrm, .fbx, .json or .txt";
     if (!*suffix)
         return marrow_fail(&session->error, MARROW_UNSUPPORTED,
                            "%s: no suffix to pick a format by; use %s, or end a folder with /",

@@ -241,6 +241,10 @@ static marrow_status settle_paths(parser *p)
     if (request->command == COMMAND_DOCTOR)
         return request->input ? fail_usage(p->error, "`doctor` takes no file; try `marrow inspect`")
                               : MARROW_OK;
+    if (request->command == COMMAND_STUDIO)
+        return request->hints && !request->input
+                   ? fail_usage(p->error, "--hints are for a model; name it too")
+                   : MARROW_OK;
     if (request->command == COMMAND_DATASET && (!request->input || !request->output))
         return fail_usage(p->error,
                           "`dataset` needs rigs and an output: marrow dataset rigs/ -o data/");
@@ -337,6 +341,7 @@ static marrow_request default_request(const char *program)
                    .centimetres = TARGET_UNSET},
         .timeout = 1800,
         .precision = PRECISION_UNSET,
+        .max_upload = 512,
         .hold_out = 7,
     };
 }

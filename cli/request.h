@@ -12,6 +12,7 @@ typedef enum marrow_command {
     COMMAND_ANIMATE,
     COMMAND_INSPECT,
     COMMAND_PREVIEW,
+    COMMAND_STUDIO,
     COMMAND_DOCTOR,
     COMMAND_DATASET,
     COMMAND_EVAL,
@@ -96,6 +97,7 @@ typedef struct marrow_request {
 
     marrow_strings words; /* After `models`. */
     int precision;        /* A marrow_precision. */
+    int port, max_upload; /* The second is in MiB. */
 
     int examples, hold_out; /* The second is a percentage. */
     marrow_strings networks;

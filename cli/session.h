@@ -38,6 +38,7 @@ const char *marrow_status_code(marrow_status status);
 /* The commands. The first does rig, skeleton, skin, merge and preview, for one file. */
 marrow_status marrow_run_job(marrow_session *session);
 marrow_status marrow_run_inspect(marrow_session *session);
+marrow_status marrow_run_studio(marrow_session *session);
 marrow_status marrow_run_eval(marrow_session *session);
 marrow_status marrow_run_doctor(marrow_session *session);
 marrow_status marrow_run_models(marrow_session *session);

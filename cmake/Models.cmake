@@ -5,7 +5,7 @@ set(model_definitions "")
 set(model_entries "")
 foreach(file ${model_files})
   get_filename_component(kind ${file} NAME_WE)
-  string(APPEND model_definitions "EMBED(${kind}, \"${file}\");\n")
+  string(APPEND model_definitions "MARROW_EMBED(${kind}, \"${file}\");\n")
   string(APPEND model_entries "{\"${kind}\", marrow_${kind}_start, marrow_${kind}_end}, ")
 endforeach()
 

@@ -441,7 +441,7 @@ typedef struct marrow_preview_options {
 MARROW_API void marrow_preview_options_init(marrow_preview_options *options, size_t size);
 
 /* Draws a .png (skeleton, weights and test poses) or a .gif (a clip, or a walk if the asset has
- * none), with no display. */
+ * none), with no display; or writes an .html page in which to turn, pose and play the asset. */
 MARROW_API marrow_status marrow_asset_preview(marrow_context *context, const marrow_asset *asset,
                                               const char *path,
                                               const marrow_preview_options *options,

@@ -24,6 +24,9 @@ build    -              libassimp-dev         assimp-devel        assimp
 build    -              libdraco-dev          draco-devel         draco
 build    -              libgif-dev            giflib-devel        giflib
 build    -              libwebp-dev           libwebp-devel       webp
+build    -              libmicrohttpd-dev     libmicrohttpd-devel libmicrohttpd
+build    node           nodejs                nodejs              node
+build    npm            npm                   npm                 -
 test     -              libcmocka-dev         libcmocka-devel     cmocka
 test     pkg-config     pkg-config            pkgconf-pkg-config  pkgconf
 test     -              clang-format-14       clang-tools-extra   llvm@14
@@ -31,12 +34,11 @@ test     -              clang-tidy-14         -                   -
 test     -              -                     libasan             -
 test     -              -                     libubsan            -
 test     -              python3-venv          python3             python
-test     node           nodejs                nodejs              node
-test     npm            npm                   npm                 -
 test     -              locales               glibc-locale-source -
 test     gltfpack       gltfpack              -                   -
 test     draco_encoder  draco                 draco               -
 hosts    blender        blender               blender             blender
+hosts    chromium       chromium              chromium            -
 hosts    -              python3-numpy         python3-numpy       -
 hosts    ccache         ccache                ccache              ccache
 hosts    git            git                   git                 git

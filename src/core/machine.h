@@ -57,4 +57,7 @@ typedef marrow_status marrow_os_reader(void *user, marrow_bytes piece);
 marrow_status marrow_os_file_stream(const char *path, marrow_os_reader *take, void *user,
                                     marrow_error *error);
 
+/* Fills at most 256 bytes so that no other program can guess them. */
+marrow_status marrow_os_secret(void *bytes, size_t size, marrow_error *error);
+
 #endif

@@ -20,6 +20,7 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
@@ -492,9 +493,11 @@ marrow_status marrow_os_folder_create(const char *path, marrow_error *error)
     return marrow_os_file_stat(path).is_folder ? MARROW_OK : fail_writing(path, cause, error);
 }
 
+#define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+
 static int open_folder(const char *path)
 {
-    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    return open(path, FOLDER_FLAGS);
 }
 
 marrow_status marrow_os_scratch_create(marrow_arena *arena, const char *output,
@@ -521,19 +524,43 @@ marrow_status marrow_os_scratch_create(marrow_arena *arena, const char *output,
     }
 }
 
+/* By handles, so that no link can lead it out of the folder. */
+static void empty_folder(int folder, const char *path)
+{
+    marrow_arena arena = {0};
+    marrow_os_listing files;
+    marrow_os_folder_list(&arena, path, &files, NULL);
+    for (size_t i = 0; i < files.count; i++) {
+        const char *name = files.names[i];
+        if (unlinkat(folder, name, 0) == 0)
+            continue;
+        const char *inner_path = marrow_arena_format(&arena, "%s/%s", path, name);
+        int inner = inner_path ? openat(folder, name, FOLDER_FLAGS) : -1;
+        if (inner < 0)
+            continue;
+        empty_folder(inner, inner_path);
+        close(inner);
+        unlinkat(folder, name, AT_REMOVEDIR);
+    }
+    marrow_arena_release(&arena);
+}
+
 void marrow_os_scratch_remove(marrow_os_scratch *scratch)
 {
     if (!scratch->path)
         return;
-    marrow_arena arena = {0};
-    marrow_os_listing files;
-    marrow_os_folder_list(&arena, scratch->path, &files, NULL);
-    for (size_t i = 0; i < files.count; i++)
-        unlinkat(scratch->lock, files.names[i], 0);
+    empty_folder(scratch->lock, scratch->path);
     rmdir(scratch->path);
     close(scratch->lock);
-    marrow_arena_release(&arena);
     scratch->path = NULL;
+}
+
+marrow_status marrow_os_secret(void *bytes, size_t size, marrow_error *error)
+{
+    if (getentropy(bytes, size) == 0)
+        return MARROW_OK;
+    return marrow_fail(error, MARROW_IO_ERROR, "the system gives no random numbers (%s)",
+                       strerror(errno));
 }
 
 void marrow_os_scratch_sweep(const char *folder)

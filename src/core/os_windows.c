@@ -1,6 +1,8 @@
 /* The Windows side. Handles fit in 32 bits, so the structs of os.h hold them as int. */
 #ifdef _WIN32
 
+#define _CRT_RAND_S
+
 #include "core/bounds.h"
 #include "core/os_shared.h"
 #include "core/text.h"
@@ -291,6 +293,17 @@ const char *marrow_os_variable(const char *name)
     const char *text = is_set ? keep_for_good(value) : NULL;
     marrow_arena_release(&arena);
     return text;
+}
+
+marrow_status marrow_os_secret(void *bytes, size_t size, marrow_error *error)
+{
+    for (size_t i = 0; i < size; i++) {
+        unsigned number;
+        if (rand_s(&number) != 0)
+            return marrow_fail(error, MARROW_IO_ERROR, "the system gives no random numbers");
+        ((uint8_t *)bytes)[i] = (uint8_t)number;
+    }
+    return MARROW_OK;
 }
 
 void marrow_os_set_variable(const char *name, const char *value)

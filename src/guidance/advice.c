@@ -96,8 +96,8 @@ static const char *guess_role(const marrow_editor *editor, vec3 base, vec3 tip)
 static marrow_status advise(const marrow_editor *editor, const char *role, vec3 base, vec3 tip)
 {
     const char *from, *to;
-    MARROW_TRY(marrow_edit_spell_point(editor, base, 0.002f, &from));
-    MARROW_TRY(marrow_edit_spell_point(editor, tip, 0.002f, &to));
+    MARROW_TRY(marrow_editor_spell_point(editor, base, 0.002f, &from));
+    MARROW_TRY(marrow_editor_spell_point(editor, tip, 0.002f, &to));
     marrow_warn(editor->context,
                 "%s: what may be %s %s has no bone; to add one, use --hints with {\"version\": %d, "
                 "\"add\": [{\"role\": \"%s\", \"from\": %s, \"to\": %s}]}",
@@ -124,7 +124,7 @@ static marrow_status examine(survey *s, int tip)
            distances[marrow_volume_nearest(volume, route.points[last])] > 0)
         last++;
     vec3 end = route.points[0], base = route.points[last];
-    bool mirrors = marrow_edit_mirrors(editor, MARROW_MIRROR_IF_SYMMETRIC, end);
+    bool mirrors = marrow_editor_mirrors(editor, MARROW_MIRROR_IF_SYMMETRIC, end);
     for (int i = 0; i < last; i++) {
         mark_line(s, route.points[i], route.points[i + 1]);
         if (mirrors)
@@ -135,7 +135,8 @@ static marrow_status examine(survey *s, int tip)
     MARROW_TRY(measure_width(s, marrow_volume_nearest(volume, route.points[last / 2]), &width));
     /* What stands out from a hand or a head is a weapon or a horn, and rightly stiff. */
     marrow_role host =
-        editor->skeleton->labels[marrow_edit_host(editor->skeleton, (marrow_joint_label){0}, base)]
+        editor->skeleton
+            ->labels[marrow_editor_host(editor->skeleton, (marrow_joint_label){0}, base)]
             .role;
     bool is_on_trunk = (host >= MARROW_ROLE_HIPS && host <= MARROW_ROLE_CHEST) ||
                        host == MARROW_ROLE_CLAVICLE || host == MARROW_ROLE_PELVIS ||

@@ -36,7 +36,7 @@ static bool mirrors_earlier(const marrow_editor *editor, const marrow_hint *hint
     return false;
 }
 
-marrow_status marrow_edit_remove(marrow_editor *editor, const marrow_hint *hint)
+marrow_status marrow_editor_remove(marrow_editor *editor, const marrow_hint *hint)
 {
     const marrow_skeleton *skeleton = editor->skeleton;
     bool *dropped, any = false;
@@ -50,7 +50,7 @@ marrow_status marrow_edit_remove(marrow_editor *editor, const marrow_hint *hint)
                                hint->title, skeleton->names[j]);
         int twin = marrow_joint_twin(skeleton, j);
         any = dropped[j] = true;
-        if (twin >= 0 && marrow_edit_mirrors(editor, hint->mirroring, skeleton->positions[j]))
+        if (twin >= 0 && marrow_editor_mirrors(editor, hint->mirroring, skeleton->positions[j]))
             dropped[twin] = true;
     }
     if (!any && !mirrors_earlier(editor, hint))
@@ -83,8 +83,8 @@ static marrow_status lay_chain(const marrow_editor *editor, const marrow_hint *h
     /* Where a person's joints are, along a limb that ends at the fingertips or the toes. */
     static const float arm[] = {0, 0.41f, 0.77f, 1}, leg[] = {0, 0.41f, 0.82f, 1};
     const marrow_volume *volume = &editor->shape->volume;
-    vec3 from = marrow_point_inside(volume, marrow_edit_point(editor, hint->point));
-    vec3 to = marrow_edit_point(editor, hint->end);
+    vec3 from = marrow_point_inside(volume, marrow_editor_point(editor, hint->point));
+    vec3 to = marrow_editor_point(editor, hint->end);
     if (vec3_distance(from, to) < 0.005f)
         return marrow_fail(editor->error, MARROW_BAD_INPUT,
                            "%s: \"from\" and \"to\" are in one place; put \"to\" at the tip",
@@ -191,11 +191,11 @@ static marrow_status attach_chain(marrow_editor *editor, const marrow_hint *hint
     number_chain(skeleton, -1, &label);
     int parent = marrow_query_is_given(&c->parent)
                      ? marrow_query_find(&c->parent, skeleton, c->points[0])
-                     : marrow_edit_host(skeleton, label, c->points[0]);
+                     : marrow_editor_host(skeleton, label, c->points[0]);
     if (parent < 0)
         return marrow_query_refuse(hint->title, &c->parent, skeleton, editor->error);
     number_chain(skeleton, parent, &label);
-    return marrow_edit_append(editor, parent, label, roles, c->points, c->count);
+    return marrow_editor_append(editor, parent, label, roles, c->points, c->count);
 }
 
 static bool is_added_by_another(const marrow_editor *editor, const marrow_hint *hint, vec3 end)
@@ -203,13 +203,13 @@ static bool is_added_by_another(const marrow_editor *editor, const marrow_hint *
     for (int i = 0; i < editor->hints->count; i++) {
         const marrow_hint *other = &editor->hints->items[i];
         if (other != hint && other->kind == MARROW_HINT_ADD &&
-            vec3_distance(marrow_edit_point(editor, other->end), end) < 2 * NEAR_ROUTE)
+            vec3_distance(marrow_editor_point(editor, other->end), end) < 2 * NEAR_ROUTE)
             return true;
     }
     return false;
 }
 
-marrow_status marrow_edit_add(marrow_editor *editor, const marrow_hint *hint)
+marrow_status marrow_editor_add(marrow_editor *editor, const marrow_hint *hint)
 {
     chain c;
     MARROW_TRY(lay_chain(editor, hint, &c));
@@ -217,7 +217,7 @@ marrow_status marrow_edit_add(marrow_editor *editor, const marrow_hint *hint)
     bool mirrors = c.label.side != MARROW_SIDE_CENTRE &&
                    !is_added_by_another(editor, hint, marrow_mirrored(c.points[c.count]));
     for (int i = 0; i <= c.count; i++)
-        mirrors = mirrors && marrow_edit_mirrors(editor, hint->mirroring, c.points[i]);
+        mirrors = mirrors && marrow_editor_mirrors(editor, hint->mirroring, c.points[i]);
     if (!mirrors)
         return MARROW_OK;
     if (marrow_query_is_given(&c.parent)) {

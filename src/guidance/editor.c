@@ -28,7 +28,7 @@ static bool is_mirrored(const marrow_skeleton *skeleton)
 static marrow_status check_point(const marrow_editor *editor, const marrow_hint *hint, vec3 input)
 {
     const marrow_shape *shape = editor->shape;
-    vec3 point = marrow_edit_point(editor, input);
+    vec3 point = marrow_editor_point(editor, input);
     /* A pin may be outside, as a root on the floor is, but not beyond the bounds. */
     float distance =
         vec3_distance(point, vec3_min(vec3_max(point, shape->bounds.low), shape->bounds.high));
@@ -111,9 +111,9 @@ static marrow_status tidy(marrow_editor *editor)
 static marrow_status edit(marrow_editor *editor, bool is_early)
 {
     static marrow_status (*const steps[])(marrow_editor *, const marrow_hint *) = {
-        [MARROW_HINT_REMOVE] = marrow_edit_remove,
-        [MARROW_HINT_ADD] = marrow_edit_add,
-        [MARROW_HINT_PIN] = marrow_edit_supply};
+        [MARROW_HINT_REMOVE] = marrow_editor_remove,
+        [MARROW_HINT_ADD] = marrow_editor_add,
+        [MARROW_HINT_PIN] = marrow_editor_supply};
     for (marrow_hint_kind kind = 0; kind <= MARROW_HINT_PIN; kind++) {
         bool is_pin = kind == MARROW_HINT_PIN, changed = false;
         for (int i = 0; i < editor->hints->count; i++) {
@@ -129,7 +129,7 @@ static marrow_status edit(marrow_editor *editor, bool is_early)
         if (changed)
             MARROW_TRY(tidy(editor));
     }
-    return marrow_edit_move(editor);
+    return marrow_editor_move(editor);
 }
 
 marrow_status marrow_editor_edit_body(marrow_editor *editor)
@@ -142,7 +142,7 @@ marrow_status marrow_editor_edit_details(marrow_editor *editor)
     return edit(editor, false);
 }
 
-bool marrow_edit_mirrors(const marrow_editor *editor, marrow_mirroring mirroring, vec3 point)
+bool marrow_editor_mirrors(const marrow_editor *editor, marrow_mirroring mirroring, vec3 point)
 {
     const marrow_volume *volume = &editor->shape->volume;
     if (mirroring != MARROW_MIRROR_IF_SYMMETRIC)
@@ -174,7 +174,7 @@ static float distance_to_bones(const marrow_skeleton *skeleton, int joint, vec3 
     return least;
 }
 
-int marrow_edit_host(const marrow_skeleton *skeleton, marrow_joint_label label, vec3 point)
+int marrow_editor_host(const marrow_skeleton *skeleton, marrow_joint_label label, vec3 point)
 {
     marrow_role role = label.role, family = marrow_role_family(role);
     int host = -1;
@@ -206,16 +206,15 @@ int marrow_edit_host(const marrow_skeleton *skeleton, marrow_joint_label label, 
     return host;
 }
 
-marrow_status marrow_edit_append(marrow_editor *editor, int parent, marrow_joint_label label,
-                                 const marrow_role *roles, const vec3 *points, int count)
+marrow_status marrow_editor_append(marrow_editor *editor, int parent, marrow_joint_label label,
+                                   const marrow_role *roles, const vec3 *points, int count)
 {
     marrow_draft draft;
     MARROW_TRY(marrow_draft_begin(editor->arena, editor->skeleton, &draft));
     for (int i = 0; i < (roles ? count : 1); i++) {
         label.role = roles ? (uint8_t)roles[i] : label.role;
-        MARROW_TRY(marrow_draft_add_chain(&draft, i ? draft.skeleton.joint_count - 1 : parent,
-                                          label, marrow_role_name(label.role), points + i,
-                                          roles ? 1 : count));
+        marrow_draft_add_chain(&draft, i ? draft.skeleton.joint_count - 1 : parent, label, NULL,
+                               points + i, roles ? 1 : count);
     }
     if (draft.full)
         return marrow_fail(editor->error, MARROW_OVER_LIMIT,

@@ -109,7 +109,7 @@ static int choose_parent(const grafting *g, int top, int strongest)
     if (strongest >= 0 && !is_cloth(guess->labels[top].role))
         return strongest;
     int same = marrow_skeleton_find(kept, guess->labels[parent]);
-    return same >= 0 ? same : marrow_edit_host(kept, guess->labels[top], guess->positions[top]);
+    return same >= 0 ? same : marrow_editor_host(kept, guess->labels[top], guess->positions[top]);
 }
 
 static bool has_name(const marrow_skeleton *skeleton, const char *name)

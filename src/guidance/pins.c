@@ -30,7 +30,7 @@ static marrow_status place_pins(moving *move, int *pinned)
     const marrow_skeleton *skeleton = move->skeleton;
     for (int i = 0; i < editor->hints->count; i++) {
         const marrow_hint *pin = &editor->hints->items[i];
-        vec3 point = marrow_edit_point(editor, pin->point);
+        vec3 point = marrow_editor_point(editor, pin->point);
         pinned[i] = pin->kind == MARROW_HINT_PIN && editor->is_done[i]
                         ? marrow_query_find(&pin->joint, skeleton, point)
                         : -1;
@@ -56,7 +56,7 @@ static marrow_status place_twins(moving *move, const int *pinned)
             continue;
         const marrow_hint *pin = move->pins[joint];
         vec3 point = move->skeleton->positions[joint];
-        if (!marrow_edit_mirrors(editor, pin->mirroring, point))
+        if (!marrow_editor_mirrors(editor, pin->mirroring, point))
             continue;
         marrow_side side = before.labels[joint].side;
         if (point.x * (float)marrow_side_sign(side) < -WRONG_SIDE &&
@@ -183,7 +183,7 @@ static void keep_symmetry(moving *move, const bool *was_led)
     }
 }
 
-marrow_status marrow_edit_move(marrow_editor *editor)
+marrow_status marrow_editor_move(marrow_editor *editor)
 {
     marrow_skeleton *skeleton = editor->skeleton;
     moving move = {.editor = editor, .skeleton = skeleton};

@@ -40,8 +40,8 @@ static char *spell_number(marrow_arena *arena, float value, int places)
                                floor(steps / unit), places, fmod(steps, unit));
 }
 
-marrow_status marrow_edit_spell_point(const marrow_editor *editor, vec3 point, float precision,
-                                      const char **text)
+marrow_status marrow_editor_spell_point(const marrow_editor *editor, vec3 point, float precision,
+                                        const char **text)
 {
     similarity to_world = similarity_inverse(editor->shape->from_world);
     int places = int_clamp((int)ceilf(-log10f(precision * to_world.scale)), 1, 17);
@@ -96,7 +96,7 @@ static bool leads_twin(const marrow_editor *editor, int joint, int twin)
     return twin >= 0 && marrow_joint_twin(editor->skeleton, twin) == joint &&
            vec3_distance(marrow_mirrored(positions[joint]), positions[twin]) <
                0.1f * MARROW_PIN_TOLERANCE &&
-           marrow_edit_mirrors(editor, editor->hints->mirroring, positions[joint]);
+           marrow_editor_mirrors(editor, editor->hints->mirroring, positions[joint]);
 }
 
 /* Fingers and cloth are many, and are found again from the rest. */
@@ -121,8 +121,8 @@ static marrow_status put_pin(page *out, int joint)
         (side == MARROW_SIDE_RIGHT && twin >= 0 && leads_twin(editor, twin, joint)))
         return MARROW_OK;
     const char *point;
-    MARROW_TRY(marrow_edit_spell_point(editor, skeleton->positions[joint], MARROW_PIN_TOLERANCE / 2,
-                                       &point));
+    MARROW_TRY(marrow_editor_spell_point(editor, skeleton->positions[joint],
+                                         MARROW_PIN_TOLERANCE / 2, &point));
     MARROW_TRY(begin_entry(out));
     MARROW_TRY(put(out, "{ "));
     MARROW_TRY(put_query(out, skeleton, joint));

@@ -66,7 +66,7 @@ static bool has_twin(const marrow_editor *editor, const marrow_hint *hint, vec3 
                         ? head.x * tail.x > 0 && float_min(fabsf(head.x), fabsf(tail.x)) >
                                                      hint->radius * shape->from_world.scale
                         : twin != part && !is_most_of_model(shape, twin);
-    return is_apart && marrow_edit_mirrors(editor, hint->mirroring, tail) &&
+    return is_apart && marrow_editor_mirrors(editor, hint->mirroring, tail) &&
            (hint->mirroring == MARROW_MIRROR_ALWAYS || fabsf(image - own) < MIRROR_SLACK);
 }
 
@@ -78,8 +78,8 @@ marrow_status marrow_editor_stiffen(const marrow_editor *editor, const marrow_me
         const marrow_hint *hint = &editor->hints->items[i % editor->hints->count];
         if (hint->kind != MARROW_HINT_RIGID)
             continue;
-        vec3 head = marrow_edit_point(editor, hint->point);
-        vec3 tail = marrow_edit_point(editor, hint->end);
+        vec3 head = marrow_editor_point(editor, hint->point);
+        vec3 tail = marrow_editor_point(editor, hint->end);
         int joint = -1;
         if (marrow_query_is_given(&hint->joint)) {
             joint = marrow_query_find(&hint->joint, editor->skeleton, head);

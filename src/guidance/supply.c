@@ -85,18 +85,18 @@ static marrow_status insert(marrow_editor *editor, marrow_joint_label label, vec
     int before = nearest_kin(skeleton, label, 1), after = nearest_kin(skeleton, label, -1);
     int parent = before >= 0  ? before
                  : after >= 0 ? skeleton->parents[after]
-                              : marrow_edit_host(skeleton, label, point);
+                              : marrow_editor_host(skeleton, label, point);
     vec3 points[2] = {point, after >= 0 ? skeleton->positions[after]
                                         : vec3_lerp(skeleton->positions[parent], point, 2)};
-    MARROW_TRY(marrow_edit_append(editor, parent, label, NULL, points, 1));
+    MARROW_TRY(marrow_editor_append(editor, parent, label, NULL, points, 1));
     skeleton->labels[skeleton->joint_count - 1] = label;
     return adopt_siblings(editor);
 }
 
-marrow_status marrow_edit_supply(marrow_editor *editor, const marrow_hint *pin)
+marrow_status marrow_editor_supply(marrow_editor *editor, const marrow_hint *pin)
 {
     const marrow_skeleton *skeleton = editor->skeleton;
-    vec3 point = marrow_edit_point(editor, pin->point);
+    vec3 point = marrow_editor_point(editor, pin->point);
     if (marrow_query_find(&pin->joint, skeleton, point) >= 0)
         return MARROW_OK;
     marrow_joint_label label = marrow_query_label(&pin->joint, skeleton, point.x);
@@ -110,7 +110,7 @@ marrow_status marrow_edit_supply(marrow_editor *editor, const marrow_hint *pin)
     MARROW_TRY(insert(editor, label, point));
     label.side = (uint8_t)marrow_side_mirror(label.side);
     if (marrow_skeleton_find(skeleton, label) < 0 && can_be_made(skeleton, label) &&
-        marrow_edit_mirrors(editor, pin->mirroring, point))
+        marrow_editor_mirrors(editor, pin->mirroring, point))
         return insert(editor, label, marrow_mirrored(point));
     return MARROW_OK;
 }

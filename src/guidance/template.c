@@ -6,12 +6,10 @@
 #include "anatomy/flesh.h"
 #include "guidance/edits.h"
 #include "guidance/fitting.h"
-#include "guidance/route.h"
 #include "rig/limbs.h"
 
 #define ON_FLOOR 0.04f
 #define MOST_STRETCH 3.0f
-#define LARGEST_HABIT 0.12f
 
 /* What takes a point near a bone of the template to its place in the fit. */
 typedef struct carrier {
@@ -240,7 +238,7 @@ static marrow_status mark_idle_branches(const marrow_fitting *f, marrow_skeleton
     return MARROW_OK;
 }
 
-static marrow_status begin(work *w, int *match_count)
+static marrow_status begin(work *w)
 {
     marrow_fitting *f = &w->fitting;
     int count = f->given.skeleton.joint_count;
@@ -254,8 +252,8 @@ static marrow_status begin(work *w, int *match_count)
     MARROW_TRY(marrow_flesh_sample(f->arena, f->guess, &w->guess_flesh));
     MARROW_TRY(
         move_rig(f->arena, (similarity){f->given.skeleton.upright, 1, VEC3(0, 0, 0)}, &f->given));
-    *match_count = marrow_fitting_match(f);
-    MARROW_TRY(move_rig(f->arena, find_overlay(f, *match_count), &f->given));
+    int match_count = marrow_fitting_match(f);
+    MARROW_TRY(move_rig(f->arena, find_overlay(f, match_count), &f->given));
     if (f->given.skin.vertex_count)
         MARROW_TRY(marrow_flesh_sample(f->arena, &f->given, &w->given_flesh));
     return marrow_bone_ends(f->arena, &f->given, &f->given_ends);
@@ -268,8 +266,7 @@ marrow_status marrow_template_fit(marrow_arena *arena, const marrow_rig *given,
     marrow_fitting *f = &w.fitting;
     bool *has_carrier;
     MARROW_ALLOCATE(arena, has_carrier, given->skeleton.joint_count);
-    MARROW_ALLOCATE(arena, fit->turns, given->skeleton.joint_count);
-    MARROW_TRY(begin(&w, &fit->match_count));
+    MARROW_TRY(begin(&w));
     MARROW_TRY(marrow_fitting_place_trunk(f));
     MARROW_TRY(carry_down(&w, has_carrier));
     carry_strays(&w, has_carrier);
@@ -278,30 +275,9 @@ marrow_status marrow_template_fit(marrow_arena *arena, const marrow_rig *given,
     fit->skeleton.positions = f->positions;
     fit->match_count = 0;
     for (int j = 0; j < fit->skeleton.joint_count; j++) {
-        fit->turns[j] = w.carriers[j].turn;
         fit->skeleton.rotations[j] =
-            quat_normalize(quat_multiply(fit->turns[j], fit->skeleton.rotations[j]));
+            quat_normalize(quat_multiply(w.carriers[j].turn, fit->skeleton.rotations[j]));
         fit->match_count += f->is_placed[j];
     }
     return mark_idle_branches(f, &fit->skeleton);
-}
-
-void marrow_template_keep_habits(const marrow_skeleton *given, const marrow_shape *own_shape,
-                                 const marrow_fit *own, const marrow_shape *shape, marrow_fit *fit)
-{
-    marrow_skeleton *skeleton = &fit->skeleton;
-    for (int j = 0; j < skeleton->joint_count; j++) {
-        vec3 artist = similarity_apply(own_shape->from_world, given->positions[j]);
-        quat back = quat_inverse(own->turns[j]), turn = quat_multiply(fit->turns[j], back);
-        vec3 habit = quat_rotate(turn, vec3_sub(artist, own->skeleton.positions[j]));
-        /* A larger difference is a mistake of the guess, which it need not make here. */
-        if (vec3_length(habit) > LARGEST_HABIT)
-            continue;
-        vec3 point = vec3_add(skeleton->positions[j], habit);
-        skeleton->positions[j] = marrow_volume_contains(&own_shape->volume, artist)
-                                     ? marrow_point_inside(&shape->volume, point)
-                                     : point;
-        skeleton->rotations[j] = quat_normalize(quat_multiply(
-            quat_multiply(turn, quat_inverse(fit->turns[j])), skeleton->rotations[j]));
-    }
 }

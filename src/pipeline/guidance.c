@@ -77,7 +77,6 @@ static marrow_status guess_rig(marrow_stage *stage, const marrow_shape *shape, m
     return marrow_engine_find_skin(stage, &stage->arena, shape, &guess->skeleton, &guess->skin);
 }
 
-/* Stands the template upright, so that its shape has the frame that its labels were made in. */
 static marrow_status read_template(marrow_stage *stage, marrow_rig *given)
 {
     const marrow_asset *asset = stage->options.template_rig;
@@ -85,36 +84,10 @@ static marrow_status read_template(marrow_stage *stage, marrow_rig *given)
         marrow_asset_anatomy(stage->context, &stage->arena, asset, MARROW_AXIS_AUTO,
                              MARROW_AXIS_AUTO, given, stage->error);
     MARROW_TRY(marrow_error_finish(stage->error, status, marrow_asset_name(asset)));
-    const marrow_skeleton skeleton = given->skeleton;
-    if (!skeleton.joint_count)
+    if (!given->skeleton.joint_count)
         return marrow_fail(stage->error, MARROW_BAD_INPUT,
                            "the template %s has no skeleton; name a rigged model or a skeleton",
                            marrow_asset_name(asset));
-    for (int v = 0; v < given->mesh.vertex_count; v++)
-        given->mesh.positions[v] = quat_rotate(skeleton.upright, given->mesh.positions[v]);
-    return marrow_skeleton_transform(&stage->arena, &skeleton,
-                                     (similarity){skeleton.upright, 1, VEC3(0, 0, 0)},
-                                     &given->skeleton);
-}
-
-/* Fits the template into its own mesh too, to learn how its artist differs from the guess. */
-static marrow_status keep_habits(const marrow_stage *stage, marrow_stage *own,
-                                 const marrow_shape *shape, marrow_fit *fit)
-{
-    marrow_stance stance = {.up = MARROW_AXIS_POSITIVE_Y,
-                            .forward = MARROW_AXIS_POSITIVE_Z,
-                            .file_forward = MARROW_AXIS_POSITIVE_Z};
-    marrow_shape own_shape;
-    marrow_rig guess;
-    marrow_fit own_fit;
-    marrow_status status = marrow_shape_prepare_surface(
-        &own->arena, &own->rig.mesh, stance, stage->options.faces_target_count, &own_shape, NULL);
-    if (status != MARROW_OK)
-        return status == MARROW_BAD_INPUT ? MARROW_OK : status;
-    MARROW_TRY(marrow_shape_prepare_volume(&own->arena, &own_shape));
-    MARROW_TRY(guess_rig(own, &own_shape, &guess));
-    MARROW_TRY(marrow_template_fit(&own->arena, &own->rig, &guess, &own_fit));
-    marrow_template_keep_habits(&own->rig.skeleton, &own_shape, &own_fit, shape, fit);
     return MARROW_OK;
 }
 
@@ -132,19 +105,8 @@ marrow_status marrow_stage_fit_template(marrow_stage *stage, const marrow_shape 
                     "only scaled to fit; check --body",
                     marrow_asset_name(stage->asset),
                     marrow_asset_name(stage->options.template_rig));
-    marrow_status status = MARROW_OK;
-    /* A pin is the user's word on where a joint is, whatever the habit. */
-    if (given.skin.vertex_count && !has_hint(stage, MARROW_HINT_PIN)) {
-        marrow_stage own = *stage;
-        own.arena = (marrow_arena){0};
-        own.hints = (marrow_hints){0};
-        own.asset = (marrow_asset *)stage->options.template_rig; /* For its name alone. */
-        own.rig = given;
-        status = keep_habits(stage, &own, shape, &fit);
-        marrow_arena_release(&own.arena);
-    }
     *skeleton = fit.skeleton;
-    return status;
+    return MARROW_OK;
 }
 
 bool marrow_stage_keeps_rig(const marrow_stage *stage)

@@ -4,6 +4,7 @@
 #include "core/options.h"
 #include "core/text.h"
 #include "pipeline/frame.h"
+#include "pipeline/page.h"
 #include "pipeline/playback.h"
 #include "preview/pictures.h"
 #include "preview/thin.h"
@@ -112,10 +113,14 @@ static marrow_status preview(marrow_context *context, marrow_arena *arena,
         return marrow_fail(error, MARROW_BAD_ARGUMENT, "a preview needs an asset and a path");
     MARROW_TRY(read_options(given, &options, error));
     bool moving = marrow_text_ends_with_fold(path, ".gif");
-    if (!moving && !marrow_text_ends_with_fold(path, ".png"))
+    bool is_page = marrow_text_ends_with_fold(path, ".html");
+    if (!moving && !is_page && !marrow_text_ends_with_fold(path, ".png"))
         return marrow_fail(error, MARROW_UNSUPPORTED,
-                           "%s: cannot draw this kind of file; end the name in .png or .gif", path);
+                           "%s: cannot draw this kind of file; end the name in .png, .gif or .html",
+                           path);
     MARROW_TRY(protect_sources(asset, path, error));
+    if (is_page)
+        return marrow_page_write(context, arena, asset, &options, path, error);
 
     marrow_subject subject;
     purpose use = moving ? FOR_LOOP : options.frames || options.take ? FOR_STRIP : FOR_OVERVIEW;

@@ -17,6 +17,7 @@ COMMANDS = [
     "eval",
     "doctor",
     "models",
+    "studio",
 ]
 
 
@@ -111,7 +112,7 @@ def test_doctor_rigs_a_test_shape(marrow):
     report = marrow.json("doctor")
     assert report["ok"] and report["self_test"]
     assert report["engines"] == {"geometric": True, "neural": True, "unirig": False}
-    assert set(report["features"]) == {"assimp", "draco", "gif", "webp"}
+    assert set(report["features"]) == {"assimp", "browser", "draco", "gif", "webp"}
 
 
 def test_doctor_fails_for_an_absent_engine(marrow):

@@ -43,6 +43,9 @@ marrow_status marrow_instances_expand(marrow_asset *asset, marrow_error *error);
 /* A copy to save, without private keys or data that nothing uses. It borrows the bytes of `asset`.
  * Free it with marrow_asset_free, even after a failure. */
 marrow_status marrow_gltf_pruned_copy(const marrow_asset *asset, marrow_asset **copy);
+/* The bytes of its GLB, which live as long as that copy. Call it once. */
+marrow_status marrow_gltf_binary_pieces(marrow_asset *pruned, marrow_bytes **items, size_t *count,
+                                        marrow_error *error);
 /* Keeps the first `pinned` in any case. */
 marrow_status marrow_gltf_drop_unused_views(marrow_asset *asset, int pinned);
 void marrow_gltf_remove_private_keys(marrow_asset *asset);

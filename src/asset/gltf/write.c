@@ -45,24 +45,39 @@ static marrow_status lay_out_buffer(marrow_asset *asset, piece_list *pieces, mar
                                (int64_t)pieces->buffer_size);
 }
 
-static marrow_status write_binary(marrow_asset *pruned, const char *path, marrow_error *error)
+marrow_status marrow_gltf_binary_pieces(marrow_asset *pruned, marrow_bytes **items, size_t *count,
+                                        marrow_error *error)
 {
     piece_list pieces;
     marrow_bytes text;
     MARROW_TRY(lay_out_buffer(pruned, &pieces, error));
     MARROW_TRY(marrow_json_print(pruned->json, false, &text));
     size_t text_size = text.size + padding_after(text.size);
-    uint32_t data_header[2] = {(uint32_t)pieces.buffer_size, MARROW_GLB_DATA_CHUNK};
-    size_t data_header_size = pieces.count > HEAD_PIECES ? sizeof data_header : 0;
+    size_t data_header_size = pieces.count > HEAD_PIECES ? 8 : 0;
     uint64_t total = 20 + text_size + data_header_size + pieces.buffer_size;
     MARROW_TRY(marrow_limit_check(MARROW_LIMIT_BYTES, total, error));
-    uint32_t header[5] = {MARROW_GLB_MAGIC, 2, (uint32_t)total, (uint32_t)text_size,
-                          MARROW_GLB_JSON_CHUNK};
-    pieces.items[0] = (marrow_bytes){(const uint8_t *)header, sizeof header};
+    const uint32_t words[] = {MARROW_GLB_MAGIC,      2,
+                              (uint32_t)total,       (uint32_t)text_size,
+                              MARROW_GLB_JSON_CHUNK, (uint32_t)pieces.buffer_size,
+                              MARROW_GLB_DATA_CHUNK};
+    uint8_t *headers;
+    MARROW_ALLOCATE(&pruned->arena, headers, sizeof words);
+    memcpy(headers, words, sizeof words);
+    pieces.items[0] = (marrow_bytes){headers, 20};
     pieces.items[1] = text;
     pieces.items[2] = (marrow_bytes){(const uint8_t *)"   ", padding_after(text.size)};
-    pieces.items[3] = (marrow_bytes){(const uint8_t *)data_header, data_header_size};
-    return marrow_os_file_write(path, pieces.items, pieces.count, error);
+    pieces.items[3] = (marrow_bytes){headers + 20, data_header_size};
+    *items = pieces.items;
+    *count = pieces.count;
+    return MARROW_OK;
+}
+
+static marrow_status write_binary(marrow_asset *pruned, const char *path, marrow_error *error)
+{
+    marrow_bytes *pieces;
+    size_t count;
+    MARROW_TRY(marrow_gltf_binary_pieces(pruned, &pieces, &count, error));
+    return marrow_os_file_write(path, pieces, count, error);
 }
 
 marrow_status marrow_gltf_write_binary(const marrow_asset *asset, const char *path,

@@ -1,0 +1,177 @@
+// Shows a model: its surface, skeleton, weights, poses and clips. The studio adds tools to it.
+import { $, count, element, notify, onChoice, press, pressOnly } from "./dom.js";
+import { Figure } from "./figure.js";
+import { Overlay } from "./overlay.js";
+import { Player } from "./player.js";
+import { anglesOf, placeOf, reach, setAngles } from "./posing.js";
+import { Stage } from "./stage.js";
+
+const FAIR_SCORE = 70;
+const DEEPEST_INDENT = 8;
+
+export const words = (role) => role.replaceAll("_", " ");
+export const baseName = (path) => path.split(/[\\/]/).pop();
+
+export class Viewer {
+  figure;
+  selected;
+  /** Model-space places, by joint number, that the weights do not follow yet. */
+  moved = new Map();
+  /** A point on the stage to draw a dot at. */
+  mark;
+  /** A tool has `help`, and may have `grab(joint)`, as the overlay takes it, and `click(pixel)`. */
+  tools = { pose: { help: "Drag a joint to pose it. Drag the background to look around.", grab: (joint) => this.#pose(joint) } };
+  #tool;
+  #surface = "textured";
+
+  constructor() {
+    const invalidate = () => this.stage.invalidate();
+    this.stage = new Stage($("canvas"), (seconds) => this.player.advance(seconds), () => this.#drawOverlay());
+    this.overlay = new Overlay($("overlay"), (joint) => this.#grab(joint), () => this.#drawOverlay());
+    this.player = new Player(invalidate, () => this.setTool("pose"));
+    onChoice($("surfaces"), (surface) => this.setSurface(surface));
+    onChoice($("views"), (view) => this.stage.look(view, this.figure.box));
+    onChoice($("tools"), (tool) => this.setTool(tool));
+    $("bones").onclick = () => this.#showBones($("overlay").hasAttribute("hidden"));
+    $("filter").oninput = () => this.#listJoints();
+    $("turns").oninput = () => this.#turnSelected();
+    this.#watchClicks();
+    this.setTool("pose");
+  }
+
+  /** `keepsView` is for another rig of the same model. */
+  async show(report, bytes, keepsView = false) {
+    const figure = await Figure.load(report, bytes);
+    const selectedName = keepsView && this.selected?.name;
+    const isTurned = !this.figure?.holder.quaternion.equals(figure.holder.quaternion);
+    const previous = this.figure;
+    previous?.holder.removeFromParent();
+    this.figure = figure;
+    this.moved = new Map();
+    this.stage.scene.add(figure.holder);
+    this.overlay.setJoints(figure.joints);
+    this.player.setFigure(figure);
+    document.body.classList.add("has-model");
+    if (!keepsView || isTurned) this.stage.look("corner", figure.box);
+    this.#describe(report);
+    this.#listJoints();
+    this.select(figure.joints.find((joint) => joint.name === selectedName));
+    $("help").hidden = !figure.joints.length;
+    // After the next frame, which takes over its compiled shaders.
+    requestAnimationFrame(() => previous?.dispose());
+  }
+
+  #describe({ file, triangles, joints, anatomy, quality }) {
+    $("name").textContent = baseName(file);
+    document.title = `${baseName(file)} · Marrow`;
+    const rig = joints.length ? [count(joints.length, "joint"), anatomy.body] : ["no rig"];
+    $("figures").textContent = [count(triangles, "triangle"), ...rig].join(" · ");
+    $("quality").hidden = !quality;
+    $("quality").textContent = `Quality ${quality?.score}`;
+    $("quality").classList.toggle("doubtful", quality?.score < FAIR_SCORE);
+    $("notices").replaceChildren();
+    for (const note of quality?.notes ?? []) notify(note);
+  }
+
+  /** Depth first, and indented only at forks, so that long chains stay in view. */
+  #listJoints() {
+    const wanted = $("filter").value.toLowerCase();
+    const rows = [];
+    const visit = (joint, depth) => {
+      joint.button = element("button", { className: joint.side, title: joint.name }, joint.name);
+      joint.button.style.setProperty("--depth", Math.min(depth, DEEPEST_INDENT));
+      joint.button.onclick = () => this.select(joint === this.selected ? undefined : joint);
+      press(joint.button, joint === this.selected);
+      if (joint.name.toLowerCase().includes(wanted)) rows.push(element("li", {}, joint.button));
+      for (const child of joint.children) visit(child, depth + (joint.children.length > 1));
+    };
+    for (const joint of this.figure?.joints ?? []) if (!joint.parent) visit(joint, 0);
+    $("joints").replaceChildren(...rows);
+  }
+
+  select(joint) {
+    this.selected = joint;
+    for (const other of this.figure.joints) press(other.button, other === joint);
+    $("joint").hidden = !joint;
+    this.setSurface(this.#surface);
+    if (!joint) return;
+    const side = joint.side === "centre" ? "" : `${joint.side} `;
+    const facts = [side + words(joint.role), `moves ${count(joint.vertices, "vertex", "vertices")}`];
+    $("joint-name").textContent = joint.name;
+    $("joint-facts").textContent = [...facts, ...(joint.type === "spring" ? ["spring"] : [])].join(" · ");
+    joint.button.scrollIntoView({ block: "nearest" });
+  }
+
+  setSurface(surface) {
+    this.#surface = surface;
+    this.figure.setSurface(surface, this.selected);
+    pressOnly($("surfaces"), surface);
+    $("legend").hidden = surface !== "weights" || !this.selected;
+    this.stage.invalidate();
+  }
+
+  setTool(name) {
+    this.#tool = name;
+    this.mark = undefined;
+    pressOnly($("tools"), name);
+    $("help").textContent = this.tools[name].help;
+    $("turns").hidden = name !== "pose";
+    for (const option of document.querySelectorAll("[data-tool]")) option.hidden = option.dataset.tool !== name;
+    if (name !== "pose") {
+      this.player.rest();
+      this.#showBones(true);
+    }
+    this.stage.invalidate();
+  }
+
+  /** Where a joint is drawn, on the stage. */
+  placeOf(joint) {
+    const moved = this.#tool !== "pose" && this.moved.get(joint.number);
+    return moved ? this.figure.toStage(moved) : placeOf(joint);
+  }
+
+  #showBones(isShown) {
+    $("overlay").toggleAttribute("hidden", !isShown);
+    press($("bones"), isShown);
+  }
+
+  #drawOverlay() {
+    if (!this.figure) return;
+    const pixels = this.figure.joints.map((joint) => this.stage.project(this.placeOf(joint)));
+    this.overlay.draw(pixels, this.selected, this.moved, this.mark && this.stage.project(this.mark));
+    if (!this.selected || $("turns").querySelector(":active, :focus-visible")) return;
+    const angles = anglesOf(this.selected, this.figure.restTurn(this.selected));
+    angles.forEach((angle, axis) => ($("turns").elements[axis].value = angle));
+  }
+
+  #grab(joint) {
+    this.select(joint);
+    return this.tools[this.#tool].grab?.(joint);
+  }
+
+  #pose(joint) {
+    const start = placeOf(joint);
+    const move = (pixel) => {
+      this.player.pause();
+      reach(joint, this.stage.unproject(pixel, start));
+    };
+    return { move };
+  }
+
+  #turnSelected() {
+    const angles = [...$("turns").elements].map((slider) => slider.valueAsNumber);
+    this.player.pause();
+    setAngles(this.selected, this.figure.restTurn(this.selected), angles);
+  }
+
+  /** A press that does not turn the view is a click. */
+  #watchClicks() {
+    let start;
+    $("canvas").addEventListener("pointerdown", (event) => (start = event));
+    $("canvas").addEventListener("click", (event) => {
+      if (!this.figure || Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > 3) return;
+      const { click = () => this.select(undefined) } = this.tools[this.#tool];
+      click({ x: event.offsetX, y: event.offsetY });
+    });
+  }
+}

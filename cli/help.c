@@ -26,6 +26,13 @@ static const page pages[] = {
         {"merge", "carry a rig onto another model of the same shape",
          "--source RIGGED --target MODEL [-o OUTPUT]",
          "  marrow merge --source skin.glb --target fox.glb -o rigged.glb\n\n" WRITES_MODELS},
+    [COMMAND_RECOVER] =
+        {"recover", "make a rig and its motion from a mesh sequence", "SEQUENCE... [-o OUTPUT]",
+         "  marrow recover frames/ -o animated.glb --fps 30\n"
+         "  marrow recover fish.obj fish.pc2 --bones 12 --rotations-only\n"
+         "  marrow recover walk/ run/ -o fox.fbx     two clips on one rig\n\n"
+         "A sequence is numbered .obj .ply or .glb frames, an animated model, a mesh\n"
+         "with a .pc2 or .mdd cache, an .anime, or an .npy or .npz of vertices."},
     [COMMAND_ANIMATE] = {"animate", "give a rigged model a generated loop, or clips from files",
                          "RIGGED --generate MOTION | --clip PATH [-o OUTPUT]",
                          "  marrow animate rigged.glb --generate walk -o walking.glb\n"

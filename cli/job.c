@@ -1,6 +1,7 @@
 /* One model: read it, run the stages, write drafts, read those back, and move them into place. */
 #include "animate.h"
 #include "plan.h"
+#include "recover.h"
 #include "target.h"
 
 #include "core/text.h"
@@ -22,7 +23,9 @@ typedef struct job {
 static marrow_status load(job *work, const char *path, marrow_asset **asset)
 {
     marrow_session *session = work->session;
-    MARROW_TRY(marrow_session_load(session, path, asset == &work->asset, asset));
+    MARROW_TRY(session->request.command == COMMAND_RECOVER
+                   ? marrow_recover_inputs(session, asset)
+                   : marrow_session_load(session, path, asset == &work->asset, asset));
     for (size_t i = 1; marrow_asset_file(*asset, i); i++)
         marrow_strings_add(&session->arena, &work->plan.inputs,
                            marrow_string(&session->arena, "%s", marrow_asset_file(*asset, i)));
@@ -127,6 +130,8 @@ static marrow_status run_stages(job *work)
         return marrow_asset_predict_skeleton(context, work->asset, &options, error);
     if (request->command == COMMAND_SKIN)
         return marrow_asset_predict_skin(context, work->asset, work->donor, &options, error);
+    if (request->command == COMMAND_RECOVER) /* Loading did it all. */
+        return MARROW_OK;
     if (request->command == COMMAND_ANIMATE)
         return marrow_animate(work->session, work->asset, &work->plan.inputs);
     if (request->command == COMMAND_MERGE)
@@ -274,14 +279,17 @@ static void print_summary(marrow_session *session)
         figures =
             marrow_string(&session->arena, "%zu joint%s, %lld vertices, ", joint_count,
                           marrow_plural(joint_count), marrow_result_count(result, "vertices"));
-    if (quality)
+    bool recovers = session->request.command == COMMAND_RECOVER; /* Its error says more. */
+    if (quality && !recovers)
         figures = marrow_string(&session->arena, "%squality %.0f/100, ", figures,
                                 marrow_result_number(quality, "score"));
     marrow_console_line(&session->console, "Wrote %s (%s%.1f s)",
                         marrow_result_text(result, "output"), figures,
                         marrow_result_number(result, "seconds"));
     const json_object *notes = marrow_result_get(quality, "notes");
-    for (size_t i = 0; i < marrow_result_length(notes); i++)
+    if (recovers)
+        marrow_recover_print(session);
+    for (size_t i = 0; !recovers && i < marrow_result_length(notes); i++)
         marrow_console_line(&session->console, "  note: %s", marrow_result_text_at(notes, i));
 }
 

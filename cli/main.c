@@ -25,6 +25,8 @@ static marrow_status run_command(marrow_session *session)
         return marrow_run_models(session);
     if (request->command == COMMAND_STUDIO)
         return marrow_run_studio(session);
+    if (request->command == COMMAND_RECOVER)
+        return marrow_run_job(session);
     if (request->command == COMMAND_EVAL)
         return marrow_run_eval(session);
     if (request->command == COMMAND_DATASET)

@@ -65,6 +65,8 @@ marrow_status marrow_output_suffix(marrow_session *session, const char *input, c
 
 const char *marrow_output_tag(marrow_command command)
 {
+    if (command == COMMAND_RECOVER)
+        return "recovered";
     if (command == COMMAND_ANIMATE)
         return "animated";
     return command == COMMAND_RIG || command == COMMAND_MERGE ? "rigged"

@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "animate.h"
+#include "recover.h"
 #include "target.h"
 
 #include "core/text.h"
@@ -21,6 +22,8 @@ static marrow_status list_inputs(marrow_session *session, marrow_plan *plan)
 {
     const marrow_request *request = &session->request;
     MARROW_TRY(list_input(session, plan, request->input));
+    for (size_t i = 1; i < request->sequences.count; i++)
+        MARROW_TRY(list_input(session, plan, request->sequences.items[i]));
     MARROW_TRY(list_input(session, plan, marrow_request_donor(request)));
     MARROW_TRY(list_input(session, plan, request->hints));
     MARROW_TRY(list_input(session, plan, request->template_rig));
@@ -35,7 +38,9 @@ static marrow_status name_main_output(marrow_session *session, marrow_plan *plan
     marrow_arena *arena = &session->arena;
     const marrow_request *request = &session->request;
     const char *given = request->output, *suffix = NULL;
-    const char *stem = marrow_path_without_suffix(arena, request->input);
+    const char *stem = request->command == COMMAND_RECOVER
+                           ? marrow_recover_stem(arena, request->input)
+                           : marrow_path_without_suffix(arena, request->input);
     const char **path = &plan->outputs[PRODUCT_MAIN].path;
     MARROW_TRY(marrow_output_suffix(session, request->input, &suffix));
     const char *tagged =

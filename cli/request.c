@@ -186,6 +186,8 @@ static marrow_status read_words(parser *p)
             MARROW_TRY(set_command(p, word));
         else if (p->request->command == COMMAND_MODELS)
             marrow_strings_add(p->arena, &p->request->words, word);
+        else if (p->request->command == COMMAND_RECOVER)
+            marrow_strings_add(p->arena, &p->request->sequences, word);
         else
             MARROW_TRY(set_path(p, &p->request->input, word));
     }
@@ -238,6 +240,10 @@ static marrow_status settle_paths(parser *p)
         MARROW_TRY(set_path(p, &request->output, request->output_folder));
     MARROW_TRY(settle_stage_output(p, COMMAND_SKELETON, &request->skeleton_out));
     MARROW_TRY(settle_stage_output(p, COMMAND_SKIN, &request->skin_out));
+    if (request->command == COMMAND_RECOVER)
+        return request->sequences.count
+                   ? set_path(p, &request->input, request->sequences.items[0])
+                   : fail_usage(p->error, "`recover` needs frames: marrow recover frames/");
     if (request->command == COMMAND_DOCTOR)
         return request->input ? fail_usage(p->error, "`doctor` takes no file; try `marrow inspect`")
                               : MARROW_OK;
@@ -339,6 +345,7 @@ static marrow_request default_request(const char *program)
                    .axes = TARGET_UNSET,
                    .rest_pose = TARGET_UNSET,
                    .centimetres = TARGET_UNSET},
+        .rest_frame = -1,
         .timeout = 1800,
         .precision = PRECISION_UNSET,
         .max_upload = 512,
@@ -436,6 +443,7 @@ marrow_preview_options marrow_request_preview_options(const marrow_request *requ
         options.up = (marrow_axis)request->up;
         options.forward = (marrow_axis)request->forward;
     }
+    options.beside = request->beside.items;
     if (request->panel_size)
         options.panel_size = request->panel_size;
     options.take = request->takes.count ? request->takes.items[0] : NULL;

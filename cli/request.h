@@ -10,6 +10,7 @@ typedef enum marrow_command {
     COMMAND_SKIN,
     COMMAND_MERGE,
     COMMAND_ANIMATE,
+    COMMAND_RECOVER,
     COMMAND_INSPECT,
     COMMAND_PREVIEW,
     COMMAND_STUDIO,
@@ -86,6 +87,12 @@ typedef struct marrow_request {
     int root_motion; /* A marrow_root_motion. */
     int frames;
     bool bake_springs;
+
+    marrow_strings sequences; /* Every input of `recover`. */
+    marrow_strings beside;
+    int bones, rest_frame;
+    double max_error, fps;
+    bool rotations_only;
 
     const char *truth, *predicted;
     int metrics; /* A marrow_compare_scope. */

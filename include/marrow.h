@@ -419,6 +419,48 @@ MARROW_API marrow_status marrow_asset_make_vrm(marrow_context *context, marrow_a
                                                const marrow_vrm_options *options,
                                                marrow_error *error);
 
+/* Recovering: a skeleton, weights and clips from moving vertices. Errors are root mean squares over
+ * vertices and frames, in percent of the diagonal of the bounds at rest. */
+
+typedef struct marrow_recover_options {
+    size_t size;
+    const marrow_load_options *load; /* For each model that is read, or NULL. */
+    const char *const *takes; /* Which sequences of the files, as in marrow_animate_options. */
+    int bones;          /* 1 to 256; with `max_error`, the most. 0 keeps those that earn a place. */
+    float max_error;    /* Take the fewest bones that reach this, or warn. 0 is off. */
+    int rotations_only; /* Nonzero: only the root shifts, so bones keep their lengths. */
+    int max_influences; /* Joints per vertex, 1 to 8. */
+    float frame_rate;   /* Frames per second, 0.01 to 10000. 0: the file's, or else 24. */
+    int rest_frame;     /* Of the first sequence, from 0. -1: the model's own pose, or frame 0. */
+    marrow_axis up;     /* As in marrow_rig_options. These three only steer the names and axes. */
+    marrow_axis forward;
+    marrow_body_plan body;
+    int reserved; /* Zero. */
+} marrow_recover_options;
+
+MARROW_API void marrow_recover_options_init(marrow_recover_options *options, size_t size);
+
+/* Makes an asset with one rig, and a clip for each sequence in `paths`: a NULL-terminated list of
+ * folders, numbered frames, animated models and vertex caches, as docs/recovering.md tells.
+ * `report` may be NULL, or receives a JSON object, to be freed with marrow_string_free. */
+MARROW_API marrow_status marrow_recover(marrow_context *context, const char *const *paths,
+                                        const marrow_recover_options *options, marrow_asset **asset,
+                                        char **report, marrow_error *error);
+
+/* One sequence in memory. This struct never grows. */
+typedef struct marrow_frames {
+    const char *name;       /* Of its clip, or NULL. */
+    const float *positions; /* frame_count x vertex_count x 3, as marrow_arrays numbers them. */
+    size_t frame_count;
+    size_t vertex_count;
+} marrow_frames;
+
+/* The same for frames of `asset`, whose rig it replaces. `load` and `takes` are not used. */
+MARROW_API marrow_status marrow_asset_recover(marrow_context *context, marrow_asset *asset,
+                                              const marrow_frames *sequences, size_t sequence_count,
+                                              const marrow_recover_options *options, char **report,
+                                              marrow_error *error);
+
 /* Looking at an asset */
 
 /* Describes the asset, its weight faults and its quality score as a JSON object, whose fields
@@ -436,6 +478,9 @@ typedef struct marrow_preview_options {
     const char *take; /* The clip to show, as in marrow_animate_options. NULL: the last. */
     int frames;   /* 1 to 64: a .png shows this many frames of it. 0: so does one with `take`. */
     int reserved; /* Zero. */
+    /* NULL, or paths as for marrow_recover: draws their frames beside the clip, and the Gaussians.
+     */
+    const char *const *beside;
 } marrow_preview_options;
 
 MARROW_API void marrow_preview_options_init(marrow_preview_options *options, size_t size);

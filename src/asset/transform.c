@@ -4,6 +4,7 @@
  * the untransformed nodes at the top of a tree, which so stay untransformed, and S for the rest. */
 #include "asset/accessor.h"
 #include "asset/animation.h"
+#include "asset/gaussians.h"
 #include "asset/joints.h"
 #include "asset/labels.h"
 #include "asset/placement.h"
@@ -282,5 +283,6 @@ marrow_status marrow_asset_transform(marrow_context *context, marrow_asset *asse
     marrow_status status = move_all(&move, error);
     marrow_arena_release(&scratch);
     MARROW_TRY(status);
+    MARROW_TRY(marrow_gaussians_scale(asset, transform.scale));
     return marrow_labels_turn(asset, transform.rotation);
 }

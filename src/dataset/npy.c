@@ -49,7 +49,7 @@ static bool parse_shape(const char *text, marrow_npy *array)
     while (*text != ')') {
         char *end;
         long size = strtol(text, &end, 10);
-        if (end == text || size < 0 || size > INT_MAX || array->rank == 2)
+        if (end == text || size < 0 || size > INT_MAX || array->rank == 3)
             return false;
         array->shape[array->rank++] = (int)size;
         text = end + strspn(end, ", ");
@@ -68,13 +68,14 @@ bool marrow_npy_parse(marrow_bytes bytes, marrow_npy *array)
         return false;
     memcpy(header, bytes.data + start, length);
     *array = (marrow_npy){.by_columns = *find_value(header, "'fortran_order'") == 'T',
-                          .shape = {1, 1},
+                          .shape = {1, 1, 1},
                           .data = {bytes.data + start + length, bytes.size - start - length}};
     if (!parse_type(find_value(header, "'descr'"), array) ||
         !parse_shape(find_value(header, "'shape'"), array))
         return false;
     uint64_t count = (uint64_t)array->shape[0] * (uint64_t)array->shape[1];
-    return count <= array->data.size / (array->item_size ? array->item_size : 1);
+    uint64_t room = array->data.size / (array->item_size ? array->item_size : 1);
+    return !array->shape[2] || count <= room / (uint64_t)array->shape[2];
 }
 
 static double number_at(const marrow_npy *array, size_t index)
@@ -96,13 +97,17 @@ static double number_at(const marrow_npy *array, size_t index)
 marrow_status marrow_npy_numbers(marrow_arena *arena, const marrow_npy *array, float **numbers)
 {
     size_t rows = (size_t)array->shape[0], columns = (size_t)array->shape[1];
+    size_t layers = (size_t)array->shape[2], count = rows * columns * layers;
     if (array->kind == 'U' || (array->kind == 'O' && array->rank > 1))
         return MARROW_BAD_INPUT;
-    MARROW_ALLOCATE(arena, *numbers, rows * columns);
+    MARROW_ALLOCATE(arena, *numbers, count);
     if (array->kind == 'O')
         return marrow_pickle_read(array->data, array->shape[0], *numbers);
-    for (size_t i = 0; i < rows * columns; i++) {
-        double number = number_at(array, array->by_columns ? i % columns * rows + i / columns : i);
+    for (size_t i = 0; i < count; i++) {
+        size_t at = i;
+        if (array->by_columns)
+            at = (i % layers * columns + i / layers % columns) * rows + i / layers / columns;
+        double number = number_at(array, at);
         if (!(fabs(number) <= FLT_MAX))
             return MARROW_BAD_INPUT;
         (*numbers)[i] = (float)number;

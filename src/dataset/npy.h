@@ -9,11 +9,12 @@ typedef struct marrow_npy {
     size_t item_size;
     bool by_columns; /* Fortran's order. */
     int rank;
-    int shape[2]; /* 1 beyond the rank. */
+    int shape[3]; /* 1 beyond the rank. */
     marrow_bytes data;
 } marrow_npy;
 
-/* Points into untrusted `bytes`. False unless they hold a whole array of at most two dimensions. */
+/* Points into untrusted `bytes`. False unless they hold a whole array of at most three dimensions.
+ */
 bool marrow_npy_parse(marrow_bytes bytes, marrow_npy *array);
 
 /* Row by row; None is -1. Fails with MARROW_BAD_INPUT, and no message, if one is not a number. */

@@ -1,18 +1,13 @@
 #include "dataset/raw_data.h"
 
 #include "core/bounds.h"
-#include "dataset/npy.h"
+#include "dataset/npz.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <zip.h>
-
-#define BEST_DEFLATE_RATIO 1032
 
 typedef struct reader {
     marrow_arena *arena;
-    zip_t *archive;
-    size_t size;
+    marrow_npz npz;
     marrow_error *error;
 } reader;
 
@@ -24,23 +19,10 @@ static marrow_status refuse(const reader *r, const char *name, const char *fault
 
 static marrow_status read_member(const reader *r, const char *name, marrow_npy *array)
 {
-    char member[32];
-    zip_stat_t stat;
-    snprintf(member, sizeof member, "%s.npy", name);
-    if (zip_stat(r->archive, member, 0, &stat) != 0)
-        return refuse(r, name, "is missing");
-    if (stat.size > MARROW_MAX_ASSET_BYTES || stat.size / BEST_DEFLATE_RATIO > r->size)
-        return refuse(r, name, "claims to be larger than it can be");
-    uint8_t *bytes;
-    MARROW_ALLOCATE(r->arena, bytes, stat.size + 1);
-    zip_file_t *file = zip_fopen_index(r->archive, stat.index, 0);
-    /* Reading to the end checks the sum. */
-    bool whole = file && zip_fread(file, bytes, stat.size) == (zip_int64_t)stat.size &&
-                 zip_fread(file, bytes + stat.size, 1) == 0;
-    if (file)
-        zip_fclose(file);
-    if (!whole || !marrow_npy_parse((marrow_bytes){bytes, stat.size}, array))
-        return refuse(r, name, "is damaged, or of a type that cannot be read");
+    const char *fault;
+    marrow_status status = marrow_npz_read(r->arena, &r->npz, name, array, &fault);
+    if (status != MARROW_OK)
+        return status == MARROW_BAD_INPUT ? refuse(r, name, fault) : status;
     return array->rank ? MARROW_OK : refuse(r, name, "is None");
 }
 
@@ -54,7 +36,8 @@ static marrow_status read_numbers(const reader *r, const char *name, int *rows, 
         return marrow_fail(r->error, MARROW_OVER_LIMIT,
                            "its array '%s' has %d rows, and the limit is %d; simplify the model",
                            name, array.shape[0], most);
-    if (array.shape[0] < 1 || (*rows && array.shape[0] != *rows) || array.shape[1] != columns)
+    if (array.rank > 2 || array.shape[0] < 1 || (*rows && array.shape[0] != *rows) ||
+        array.shape[1] != columns)
         return refuse(r, name, "has the wrong shape");
     *rows = array.shape[0];
     marrow_status status = marrow_npy_numbers(r->arena, &array, numbers);
@@ -136,16 +119,9 @@ static marrow_status read_rig(const reader *r, marrow_rig *rig)
 marrow_status marrow_raw_data_parse(marrow_arena *arena, marrow_bytes bytes, marrow_rig *rig,
                                     marrow_error *error)
 {
-    zip_source_t *source = zip_source_buffer_create(bytes.data, bytes.size, 0, NULL);
-    if (!source)
-        return MARROW_OUT_OF_MEMORY;
-    reader r = {arena, zip_open_from_source(source, ZIP_RDONLY, NULL), bytes.size, error};
-    if (!r.archive) {
-        zip_source_free(source);
-        return marrow_fail(error, MARROW_BAD_INPUT,
-                           "it is not a whole .npz archive; copy or extract it again");
-    }
+    reader r = {.arena = arena, .error = error};
+    MARROW_TRY(marrow_npz_open(bytes, &r.npz, error));
     marrow_status status = read_rig(&r, rig);
-    zip_discard(r.archive);
+    marrow_npz_close(&r.npz);
     return status;
 }

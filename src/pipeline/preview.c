@@ -3,6 +3,7 @@
 #include "asset/document.h"
 #include "core/options.h"
 #include "core/text.h"
+#include "pipeline/comparison.h"
 #include "pipeline/frame.h"
 #include "pipeline/page.h"
 #include "pipeline/playback.h"
@@ -14,6 +15,7 @@ enum {
     MAX_PANEL = 2048,
     MAX_SHEET_PIXELS = 1 << 27,
     MAX_SHEET_SIDE = 1 << 16,
+    USUAL_COMPARISON = 3,
     USUAL_STRIP = 8,
     LONGEST_STRIP = 64,
     LOOP_TRIANGLES = 60000
@@ -89,10 +91,10 @@ static marrow_status read_subject(marrow_context *context, marrow_arena *arena,
                                        &rig.skeleton.upright, error));
     marrow_clip clip = {0};
     bool can_move = rig.skeleton.joint_count && (rig.skin.vertex_count || !rig.mesh.vertex_count);
-    if (!can_move && use != FOR_SHEET && (use == FOR_STRIP || options->take))
+    if (!can_move && use != FOR_SHEET && (use == FOR_STRIP || options->take || options->beside))
         return marrow_fail(error, MARROW_BAD_INPUT,
                            "it has no rig to show moving; run `marrow rig` on it first");
-    if (can_move && (use == FOR_LOOP || use == FOR_STRIP)) {
+    if (can_move && !options->beside && (use == FOR_LOOP || use == FOR_STRIP)) {
         MARROW_TRY(marrow_anatomy_recognise(&rig));
         MARROW_TRY(marrow_playback_prepare(arena, asset, &rig, options->take, &clip, error));
     }
@@ -101,6 +103,9 @@ static marrow_status read_subject(marrow_context *context, marrow_arena *arena,
     MARROW_TRY(marrow_subject_create(arena, &rig, colours, rig.skeleton.upright, subject));
     marrow_clip_transform(&clip, subject->from_world);
     subject->clip = clip;
+    if (options->beside && use != FOR_SHEET)
+        return marrow_comparison_prepare(arena, asset, options->beside, options->take, subject,
+                                         error);
     return MARROW_OK;
 }
 
@@ -123,20 +128,25 @@ static marrow_status preview(marrow_context *context, marrow_arena *arena,
         return marrow_page_write(context, arena, asset, &options, path, error);
 
     marrow_subject subject;
-    purpose use = moving ? FOR_LOOP : options.frames || options.take ? FOR_STRIP : FOR_OVERVIEW;
+    purpose use = moving                                             ? FOR_LOOP
+                  : options.frames || options.take || options.beside ? FOR_STRIP
+                                                                     : FOR_OVERVIEW;
     marrow_status status = read_subject(context, arena, asset, &options, use, &subject, error);
     MARROW_TRY(marrow_error_finish(error, status, marrow_asset_name(asset)));
     if (moving)
         return marrow_picture_write_loop(context, arena, &subject, options.panel_size, path, error);
     marrow_canvas canvas;
-    int frames = options.frames ? options.frames : USUAL_STRIP;
+    int frames = options.frames ? options.frames : options.beside ? USUAL_COMPARISON : USUAL_STRIP;
     int size = options.panel_size;
-    if (use == FOR_STRIP && 2 * (int64_t)frames * size * size > MAX_SHEET_PIXELS)
+    if (use == FOR_STRIP &&
+        (options.beside ? 4 : 2) * (int64_t)frames * size * size > MAX_SHEET_PIXELS)
         return marrow_fail(
             error, MARROW_OVER_LIMIT,
             "%s: %d frames pass the limit of %d pixels; draw fewer, or smaller panels", path,
             frames, MAX_SHEET_PIXELS);
-    MARROW_TRY(use == FOR_STRIP
+    MARROW_TRY(options.beside ? marrow_picture_comparison(context, arena, &subject, size, frames,
+                                                          &canvas, error)
+               : use == FOR_STRIP
                    ? marrow_picture_strip(context, arena, &subject, size, frames, &canvas, error)
                    : marrow_picture_overview(context, arena, &subject, size, &canvas, error));
     return marrow_canvas_write_png(arena, &canvas, path, error);

@@ -27,7 +27,7 @@ typedef struct film {
     marrow_subject *subject;
     int frame_count, delay;
     marrow_camera camera;
-    marrow_look looks[2];
+    marrow_look looks[3];
     int panel_count;
     marrow_canvas frame;
     marrow_palette palette;
@@ -76,10 +76,13 @@ static marrow_status draw_frame(film *f, int frame)
 
 static marrow_status prepare(film *f, int size)
 {
+    bool compares = f->subject->input_count > 0;
+    if (compares)
+        f->looks[f->panel_count++] = MARROW_LOOK_INPUT;
     if (f->subject->mesh.vertex_count)
         f->looks[f->panel_count++] = MARROW_LOOK_COLOURS;
     if (f->subject->skeleton.joint_count)
-        f->looks[f->panel_count++] = MARROW_LOOK_SKELETON;
+        f->looks[f->panel_count++] = compares ? MARROW_LOOK_GAUSSIANS : MARROW_LOOK_SKELETON;
     MARROW_TRY(marrow_canvas_create(f->arena, f->panel_count * size, size, &f->frame));
     MARROW_ALLOCATE(f->arena, f->shown, f->frame.width * size);
     MARROW_ALLOCATE(f->arena, f->line, f->frame.width);

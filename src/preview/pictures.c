@@ -120,6 +120,38 @@ marrow_status marrow_picture_strip(marrow_context *context, marrow_arena *arena,
     return MARROW_OK;
 }
 
+marrow_status marrow_picture_comparison(marrow_context *context, marrow_arena *arena,
+                                        marrow_subject *subject, int size, int count,
+                                        marrow_canvas *canvas, marrow_error *error)
+{
+    static const marrow_look looks[] = {MARROW_LOOK_INPUT, MARROW_LOOK_COLOURS, MARROW_LOOK_WEIGHTS,
+                                        MARROW_LOOK_GAUSSIANS};
+    static const char *const captions[] = {"Input", "Result", "Weights", "Bones"};
+    marrow_camera camera = marrow_camera_look(subject->yaw + 10, subject->pitch);
+    float step = (float)subject->clip.frame_count / (float)count;
+    int scale = text_scale(size), columns = sizeof looks / sizeof *looks;
+    MARROW_TRY(marrow_canvas_create(arena, columns * size, count * size, canvas));
+    for (int row = 0; row < count; row++) {
+        marrow_subject_play(context, subject, ((float)row + 0.5f) * step);
+        marrow_subject_frame(subject, &camera);
+    }
+    for (int row = 0; row < count; row++) {
+        MARROW_TRY(marrow_progress(context, "preview", (float)row / (float)count, error));
+        marrow_subject_play(context, subject, ((float)row + 0.5f) * step);
+        char numbered[32];
+        snprintf(numbered, sizeof numbered, "%s, frame %d", captions[0],
+                 (int)(subject->input - subject->inputs));
+        for (int i = 0; i < columns; i++) {
+            marrow_canvas panel = marrow_canvas_window(canvas, i * size, row * size, size, size);
+            MARROW_TRY(marrow_subject_draw(context, subject, looks[i], &camera, &panel));
+            marrow_canvas_text(&panel, 4 * scale, 4 * scale, scale, i ? captions[i] : numbered,
+                               CAPTION_COLOUR);
+            rule_off(&panel);
+        }
+    }
+    return MARROW_OK;
+}
+
 int marrow_picture_cell_height(int size)
 {
     return size + 14 * text_scale(size);

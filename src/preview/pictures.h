@@ -22,6 +22,11 @@ marrow_status marrow_picture_strip(marrow_context *context, marrow_arena *arena,
                                    marrow_subject *subject, int size, int count,
                                    marrow_canvas *canvas, marrow_error *error);
 
+/* A row for each of `count` moments: the input, the result, its weights and its Gaussians. */
+marrow_status marrow_picture_comparison(marrow_context *context, marrow_arena *arena,
+                                        marrow_subject *subject, int size, int count,
+                                        marrow_canvas *canvas, marrow_error *error);
+
 /* A GIF of the subject's clip. One that has none turns round. */
 marrow_status marrow_picture_write_loop(marrow_context *context, marrow_arena *arena,
                                         marrow_subject *subject, int size, const char *path,

@@ -149,7 +149,14 @@ static void follow_moves(marrow_context *context, marrow_subject *subject)
 
 void marrow_subject_play(marrow_context *context, marrow_subject *subject, float frame)
 {
+    if (subject->input_count > 1 && subject->clip.frame_count > 1) {
+        float step = (float)(subject->clip.frame_count - 1) / (float)(subject->input_count - 1);
+        int nearest = int_clamp((int)roundf(frame / step), 0, subject->input_count - 1);
+        subject->input = &subject->inputs[nearest];
+        frame = (float)nearest * step;
+    }
     marrow_clip_moves(&subject->clip, &subject->rest.skeleton, frame, subject->moves);
+    marrow_ellipsoids_pose(&subject->ellipsoids, subject->moves);
     follow_moves(context, subject);
     subject->floor = subject->rest_floor;
 }
@@ -189,8 +196,16 @@ marrow_status marrow_subject_draw(marrow_context *context, const marrow_subject 
         still.colours = subject->colours;
     else if (look == MARROW_LOOK_SKELETON)
         still.colours = NULL;
+    else if (look == MARROW_LOOK_INPUT)
+        still = (marrow_still){*subject->input, NULL, subject->floor};
+    else if (look == MARROW_LOOK_GAUSSIANS && subject->ellipsoids.rest)
+        still =
+            (marrow_still){subject->ellipsoids.mesh, subject->ellipsoids.colours, subject->floor};
+    else if (look == MARROW_LOOK_GAUSSIANS)
+        return marrow_subject_draw(context, subject, MARROW_LOOK_SKELETON, camera, panel);
     MARROW_TRY(marrow_render_mesh(context, &still, camera, panel));
-    if (look == MARROW_LOOK_SKELETON || look == MARROW_LOOK_WEIGHTS_AND_SKELETON) {
+    if (look == MARROW_LOOK_SKELETON || look == MARROW_LOOK_WEIGHTS_AND_SKELETON ||
+        look == MARROW_LOOK_GAUSSIANS) {
         marrow_render_skeleton(&subject->skeleton, subject->chains.sides, still.colours ? 0.55f : 1,
                                camera, panel);
     }

@@ -2,6 +2,7 @@
 #ifndef MARROW_PREVIEW_SUBJECT_H
 #define MARROW_PREVIEW_SUBJECT_H
 
+#include "preview/ellipsoids.h"
 #include "preview/posture.h"
 #include "preview/render.h"
 #include "rig/clip.h"
@@ -17,7 +18,13 @@ typedef struct marrow_subject {
     similarity from_world; /* What took the rig to `rest`. */
     marrow_clip clip;      /* In the space of `rest`. It has no frames unless the caller sets it. */
 
+    /* Likewise, for a recovered rig: the frames that the clip came from, and its Gaussians. */
+    const marrow_mesh *inputs;
+    int input_count;
+    marrow_ellipsoids ellipsoids;
+
     /* In the latest pose. */
+    const marrow_mesh *input;
     marrow_mesh mesh;
     marrow_skeleton skeleton;
     float floor;
@@ -30,7 +37,9 @@ typedef enum marrow_look {
     MARROW_LOOK_COLOURS,
     MARROW_LOOK_SKELETON, /* Through clay. */
     MARROW_LOOK_WEIGHTS,
-    MARROW_LOOK_WEIGHTS_AND_SKELETON
+    MARROW_LOOK_WEIGHTS_AND_SKELETON,
+    MARROW_LOOK_INPUT,
+    MARROW_LOOK_GAUSSIANS /* With the skeleton; through clay if there are none. */
 } marrow_look;
 
 /* `upright` turns the rig Y up and facing +Z. It needs a vertex or a joint. The subject borrows
@@ -44,7 +53,7 @@ bool marrow_subject_can_move(const marrow_subject *subject);
 /* One with legs stays on the floor. One that cannot move stays at rest. */
 void marrow_subject_pose(marrow_context *context, marrow_subject *subject, marrow_posture posture);
 
-/* Shows a frame of its clip, which may lie between two. */
+/* Shows a frame of its clip, which may lie between two. Beside inputs, it is the nearest one. */
 void marrow_subject_play(marrow_context *context, marrow_subject *subject, float frame);
 
 /* Widens the camera's frame to hold the latest pose. */

@@ -1,7 +1,9 @@
 #include "support_asset.h"
 
 #include "asset/accessor.h"
+#include "asset/gaussians.h"
 #include "asset/gltf/gltf.h"
+#include "asset/sequences.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,6 +48,11 @@ static marrow_status look_at(marrow_arena *arena, const marrow_asset *asset)
     marrow_status status = marrow_asset_describe(asset, report, NULL);
     json_object_put(report);
     MARROW_TRY(status);
+    marrow_sequence *sequences;
+    marrow_gaussian *gaussians;
+    int count;
+    marrow_asset_play(arena, asset, &sequences, &count, NULL);
+    marrow_asset_gaussians(arena, asset, &gaussians, NULL);
     return marrow_asset_colours(arena, asset, &colours, NULL);
 }
 

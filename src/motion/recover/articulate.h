@@ -1,0 +1,10 @@
+/* The best moves of bones that are held together at their joints. */
+#ifndef MARROW_MOTION_RECOVER_ARTICULATE_H
+#define MARROW_MOTION_RECOVER_ARTICULATE_H
+
+#include "motion/recover/tree.h"
+
+/* Closes each joint of the tree, and then improves the turns and the root's shift in `steps`. */
+marrow_status marrow_articulate(marrow_fit *fit, const marrow_bone_tree *tree, int steps);
+
+#endif

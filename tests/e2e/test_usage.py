@@ -12,6 +12,7 @@ COMMANDS = [
     "skin",
     "merge",
     "animate",
+    "recover",
     "inspect",
     "preview",
     "eval",

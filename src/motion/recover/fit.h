@@ -55,6 +55,7 @@ typedef struct marrow_fit {
     marrow_binding *bindings;     /* By point. */
     const marrow_binding *priors; /* By point, or NULL: what the Gaussians give. */
     bool *reaches;                /* points x bone_room, or NULL for all. */
+    bool is_jointed;              /* Its joints will have to close. */
     int tie_count;
     marrow_tie *ties; /* bone_room */
 

@@ -11,13 +11,12 @@
 
 #include <string.h>
 
-#define STIFFNESS 0.05f
-
 enum {
     USUAL_BONES = 64, /* The most, when no number and no error is asked for. */
     FEWEST_POINTS = 800,
     POINTS_PER_BONE = 24,
     REFINEMENTS = 12,
+    CLOSINGS = 8,
     LAST_ROUNDS = 4, /* Over every point. */
     ATTEMPTS = 4
 };
@@ -57,6 +56,7 @@ static marrow_status prepare(job *w, int most_bones)
                                  influences, &w->spare));
     MARROW_TRY(marrow_fit_create(w->context, scratch, w->moving, &w->whole, w->keys, room,
                                  influences, &w->full));
+    w->fit.is_jointed = w->goal.rotations_only;
     MARROW_ALLOCATE(scratch, w->fit.reaches, (size_t)w->sample.count * (size_t)room);
     MARROW_ALLOCATE(scratch, w->priors, w->sample.count);
     MARROW_ALLOCATE(scratch, w->gaussians, room);
@@ -74,15 +74,11 @@ static marrow_status refine_from_gaussians(job *w, marrow_recovery *recovery)
     marrow_fit_measure(trial);
     recovery->gaussian_error = sqrtf(trial->square);
     fit->priors = w->priors;
-    int rounds = REFINEMENTS;
-    for (int round = 0; round < rounds; round++) {
+    for (int round = 0; round < REFINEMENTS; round++) {
         MARROW_TRY(marrow_progress(w->context, "weights", 0.75f, w->error));
-        /* Joints that must close are drawn shut by degrees, so that the bones can adapt. */
-        bool closing = w->goal.rotations_only && round >= rounds / 4;
         if (round % 2 == 0)
-            MARROW_TRY(marrow_tie_bones(
-                fit, closing ? STIFFNESS * powf(1.6f, (float)round) : STIFFNESS, !closing));
-        MARROW_TRY(marrow_solve_moves(fit, closing ? 12 : 4));
+            MARROW_TRY(marrow_tie_bones(fit));
+        MARROW_TRY(marrow_solve_moves(fit, 4));
         MARROW_TRY(marrow_solve_weights(fit));
     }
     fit->priors = NULL;
@@ -92,9 +88,26 @@ static marrow_status refine_from_gaussians(job *w, marrow_recovery *recovery)
 static marrow_status build_tree(job *w)
 {
     int root = 0;
-    MARROW_TRY(marrow_tie_bones(&w->fit, STIFFNESS, true));
+    MARROW_TRY(marrow_tie_bones(&w->fit));
     MARROW_TRY(marrow_choose_root(&w->fit, w->moving, &root));
     return marrow_hang_tree(&w->scratch, &w->fit, root, &w->tree);
+}
+
+/* Turns, pivots and weights adapt to one another. */
+static marrow_status close_joints(job *w)
+{
+    marrow_fit *fit = &w->fit;
+    vec3 homes[MARROW_MAX_JOINTS];
+    memcpy(homes, w->tree.pivots, (size_t)fit->bone_count * sizeof *homes);
+    fit->tie_count = 0;
+    for (int round = 0; round < CLOSINGS; round++) {
+        MARROW_TRY(marrow_progress(w->context, "joints", 0.8f, w->error));
+        if (round > 0)
+            MARROW_TRY(marrow_move_pivots(fit, homes, &w->tree));
+        MARROW_TRY(marrow_articulate(fit, &w->tree, round ? 1 : 3));
+        MARROW_TRY(marrow_solve_weights(fit));
+    }
+    return MARROW_OK;
 }
 
 static marrow_status solve_frames(job *w, int sweeps, int steps)
@@ -268,6 +281,8 @@ static marrow_status attempt(job *w, marrow_bone_budget budget, marrow_recovery 
     recovery->is_rigid = w->fit.influences == 1;
     MARROW_TRY(refine_from_gaussians(w, recovery));
     MARROW_TRY(build_tree(w));
+    if (w->goal.rotations_only)
+        MARROW_TRY(close_joints(w));
     MARROW_TRY(weigh_every_point(w));
     MARROW_TRY(store_rig(w, recovery));
     MARROW_TRY(pose_every_frame(w, recovery));

@@ -13,7 +13,6 @@
 #define LEAST_GAIN (4 * MARROW_EXACT_SQUARE)
 #define TRIAL_SHARE 0.3f /* Of its gain that a new bone shows before the others adapt. */
 #define RIGID_SLACK 1.06f
-#define STIFFNESS 0.05f
 
 enum {
     EXCHANGES = 3,
@@ -45,7 +44,7 @@ static marrow_status settle(search *s, int rounds)
     s->progress += (1 - s->progress) / 24;
     MARROW_TRY(marrow_progress(s->fit->context, "bones", 0.3f + 0.45f * s->progress, s->error));
     MARROW_TRY(marrow_limit_reach(s->fit));
-    MARROW_TRY(marrow_tie_bones(s->fit, STIFFNESS, true));
+    MARROW_TRY(marrow_tie_bones(s->fit));
     for (int round = 0; round < rounds; round++) {
         MARROW_TRY(marrow_solve_moves(s->fit, SWEEPS));
         MARROW_TRY(marrow_solve_weights(s->fit));

@@ -7,6 +7,10 @@
 
 #define PIVOT_PULL 1000 /* To where the bones meet, for each unit of doubt. */
 #define BRIDGE_SHARE 0.3f
+
+/* The strength of a tie, as a share of its lighter bone's mass. */
+#define STIFFNESS 0.03f
+#define JOINTED_STIFFNESS 0.1f
 #define GIVE 10 /* The gap, in mean squares, at which a tie has half its strength. */
 #define STILL_SQUARE 1e-7f
 
@@ -147,7 +151,7 @@ static vec3 centre_of(const moment *points)
     return VEC3((float)(sums[0] / total), (float)(sums[1] / total), (float)(sums[2] / total));
 }
 
-static marrow_status tie_bones(marrow_arena *scratch, marrow_fit *fit, float stiffness, bool give)
+static marrow_status tie_bones(marrow_arena *scratch, marrow_fit *fit)
 {
     int bones = fit->bone_count, count = 0, *leaders;
     contact *contacts;
@@ -176,17 +180,18 @@ static marrow_status tie_bones(marrow_arena *scratch, marrow_fit *fit, float sti
         if (!marrow_sets_join(leaders, tie.a, tie.b))
             continue;
         float slack = GIVE * (fit->square + MARROW_EXACT_SQUARE);
-        tie.strength = stiffness * (float)fmin(masses[tie.a].m[3][3], masses[tie.b].m[3][3]) *
-                       (give ? slack / (slack + joints[i].gap) : 1);
+        tie.strength =
+            (float)fmin(masses[tie.a].m[3][3], masses[tie.b].m[3][3]) *
+            (fit->is_jointed ? JOINTED_STIFFNESS : STIFFNESS * slack / (slack + joints[i].gap));
         fit->ties[fit->tie_count++] = tie;
     }
     return MARROW_OK;
 }
 
-marrow_status marrow_tie_bones(marrow_fit *fit, float stiffness, bool give)
+marrow_status marrow_tie_bones(marrow_fit *fit)
 {
     marrow_arena scratch = {0};
-    marrow_status status = tie_bones(&scratch, fit, stiffness, give);
+    marrow_status status = tie_bones(&scratch, fit);
     marrow_arena_release(&scratch);
     return status;
 }

@@ -7,9 +7,9 @@
 /* Fills `heirs` (bone_count) with the two bones that each touches most. There are two or more. */
 marrow_status marrow_find_heirs(const marrow_fit *fit, int (*heirs)[2]);
 
-/* Sets the fit's ties to the joints of the best spanning tree. `stiffness` is their strength, as a
- * share of a bone's mass. If they `give`, one that the frames plainly pull apart gets none. */
-marrow_status marrow_tie_bones(marrow_fit *fit, float stiffness, bool give);
+/* Sets the fit's ties to the joints of the best spanning tree. Unless it `is_jointed`, one that the
+ * frames plainly pull apart has no strength. */
+marrow_status marrow_tie_bones(marrow_fit *fit);
 
 /* A tree of bones, listed with parents first. */
 typedef struct marrow_bone_tree {

@@ -27,7 +27,7 @@ endef
 
 .NOTPARALLEL:
 .PHONY: all demo install package wheel blender-addon clean test test-plain test-sanitized test-hosts lint format \
-        bench score fuzz test-training test-build test-tools
+        bench bench-unirig-parity bench-unirig-speed score fuzz test-training test-build test-tools
 
 all:
 	@scripts/setup.sh build
@@ -93,6 +93,13 @@ format: test-tools
 bench: all test-tools
 	@scripts/setup.sh hosts
 	$(VENV)/python bench/speed.py $(BENCH_FLAGS)
+
+bench-unirig-parity: test-build
+	MARROW=build/test/marrow $(VENV)/python bench/unirig_parity.py $(BENCH_FLAGS)
+
+bench-unirig-speed: test-build build/torch/installed
+	build/torch/bin/python -m pip install --quiet transformers==4.51.3
+	MARROW=build/test/marrow build/torch/bin/python bench/unirig_speed.py $(BENCH_FLAGS)
 
 score: all test-tools
 	$(VENV)/python bench/score.py $(SCORE_FLAGS)

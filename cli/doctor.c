@@ -61,6 +61,12 @@ static void report_engine(marrow_session *session, int engine, bool present, con
                         name, present ? "" : otherwise);
 }
 
+static bool has_unirig(const marrow_request *request)
+{
+    return marrow_model_exists(request->models.items, marrow_unirig_kind(MARROW_UNIRIG_SKELETON)) &&
+           marrow_model_exists(request->models.items, marrow_unirig_kind(MARROW_UNIRIG_SKIN));
+}
+
 static void report_engines(marrow_session *session)
 {
     const char *const *models = session->request.models.items;
@@ -69,7 +75,8 @@ static void report_engines(marrow_session *session)
     report_engine(session, ENGINE_GEOMETRIC, true, "");
     report_engine(session, ENGINE_NEURAL, neural,
                   ": rebuild with the files in models/, or use --model");
-    report_engine(session, ENGINE_UNIRIG, false, ": not in this version");
+    report_engine(session, ENGINE_UNIRIG, has_unirig(&session->request),
+                  ": run `marrow models pull unirig`");
 }
 
 enum {
@@ -102,6 +109,8 @@ static marrow_status create_worm(marrow_asset **asset, marrow_error *error)
 static marrow_status rig_worm(marrow_session *session, marrow_asset **asset, json_object **report)
 {
     marrow_rig_options options = marrow_request_rig_options(&session->request);
+    if (session->request.engine == ENGINE_UNIRIG) /* It would take minutes. */
+        options.skeleton_engine = options.skin_engine = MARROW_ENGINE_AUTO;
     MARROW_TRY(marrow_session_start_workers(session));
     MARROW_TRY(create_worm(asset, &session->error));
     MARROW_TRY(marrow_asset_rig(session->context, *asset, &options, &session->error));
@@ -135,6 +144,8 @@ marrow_status marrow_run_doctor(marrow_session *session)
                         processors, marrow_plural((size_t)processors));
     report_features(session);
     report_engines(session);
-    MARROW_TRY(marrow_request_check_engines(&session->request, &session->error));
+    if (session->request.engine == ENGINE_UNIRIG && !has_unirig(&session->request))
+        return marrow_fail(&session->error, MARROW_UNSUPPORTED,
+                           "the unirig engine lacks its models; run `marrow models pull unirig`");
     return test_self(session);
 }

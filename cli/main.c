@@ -31,7 +31,6 @@ static marrow_status run_command(marrow_session *session)
         return marrow_run_eval(session);
     if (request->command == COMMAND_DATASET)
         return marrow_run_dataset(session);
-    MARROW_TRY(marrow_request_check_engines(request, &session->error));
     if (request->input_folder || marrow_os_file_stat(request->input).is_folder)
         return marrow_run_batch(session);
     return request->command == COMMAND_INSPECT ? marrow_run_inspect(session)

@@ -317,6 +317,12 @@ static marrow_status settle_options(parser *p)
     if (request->keep_rig && (request->no_keep_rig || request->template_rig))
         return fail_usage(p->error, "both --keep-rig and --%s given; keep one",
                           request->no_keep_rig ? "no-keep-rig" : "template");
+    if (request->raw && request->skeleton_engine != ENGINE_UNIRIG &&
+        request->skin_engine != ENGINE_UNIRIG)
+        return fail_usage(p->error, "--raw keeps what UniRig gives; add --engine unirig");
+    if (request->raw && request->max_bones && request->skeleton_engine == ENGINE_UNIRIG)
+        return fail_usage(p->error, "--max-bones would change the skeleton that --raw keeps; "
+                                    "leave one out");
     return settle_sampling(p);
 }
 
@@ -337,7 +343,9 @@ static marrow_request default_request(const char *program)
         .detail = rig.detail,
         .repetition_penalty = rig.repetition_penalty,
         .temperature = rig.temperature,
+        .top_k = rig.top_k,
         .top_p = rig.top_p,
+        .beams = rig.beams,
         .candidates = rig.candidates,
         .tolerance = MARROW_JOINT_TOLERANCE,
         .target = {.names = TARGET_UNSET,
@@ -377,18 +385,6 @@ marrow_status marrow_request_parse(marrow_arena *arena, int count, char **argume
     if (request->command == COMMAND_PREVIEW && request->takes.count > 1)
         return fail_usage(error, "a preview shows one clip; give --take once");
     return settle_options(&p);
-}
-
-marrow_status marrow_request_check_engines(const marrow_request *request, marrow_error *error)
-{
-    int engine = request->skeleton_engine > request->skin_engine ? request->skeleton_engine
-                                                                 : request->skin_engine;
-    if (engine <= ENGINE_NEURAL)
-        return MARROW_OK;
-    return marrow_fail(
-        error, MARROW_UNSUPPORTED,
-        "the %s engine is not in this version of Marrow; use auto, neural or geometric",
-        marrow_engine_name(engine));
 }
 
 const char *marrow_request_donor(const marrow_request *request)
@@ -431,6 +427,9 @@ marrow_rig_options marrow_request_rig_options(const marrow_request *request)
     options.top_k = request->top_k;
     options.top_p = (float)request->top_p;
     options.candidates = request->candidates;
+    options.beams = request->beams;
+    options.unirig_class = (marrow_unirig_class)request->unirig_class;
+    options.raw = request->raw;
     options.pick = (marrow_pick)request->pick;
     return options;
 }

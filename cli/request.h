@@ -21,7 +21,7 @@ typedef enum marrow_command {
     COMMAND_NONE
 } marrow_command;
 
-/* All but the last match marrow_engine. That is known by name, but is not in this version. */
+/* These match marrow_engine. */
 enum {
     ENGINE_AUTO,
     ENGINE_GEOMETRIC,
@@ -80,6 +80,8 @@ typedef struct marrow_request {
     int max_bones, top_k, candidates;
     double detail, temperature, top_p, repetition_penalty;
     bool sample, no_sample, save_candidates;
+    int beams, unirig_class;
+    bool raw;
 
     marrow_strings clips, takes, motions, gaps;
     const char *from;
@@ -121,9 +123,6 @@ marrow_status marrow_request_parse(marrow_arena *arena, int count, char **argume
 /* NULL for COMMAND_NONE. */
 const char *marrow_command_name(marrow_command command);
 const char *marrow_engine_name(int engine);
-
-/* Fails if an engine that the request needs is not in this version. */
-marrow_status marrow_request_check_engines(const marrow_request *request, marrow_error *error);
 
 /* --source or --skeleton, or NULL. */
 const char *marrow_request_donor(const marrow_request *request);

@@ -30,7 +30,7 @@ target_include_directories(marrow_testing SYSTEM INTERFACE ${MARROW_cmocka_INCLU
 target_compile_definitions(marrow_testing INTERFACE MARROW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(marrow_testing INTERFACE marrow_internal ${MARROW_cmocka_LIBRARY})
 
-file(GLOB unit_support CONFIGURE_DEPENDS tests/unit/support_*.c)
+file(GLOB unit_support CONFIGURE_DEPENDS tests/unit/support_*.c tests/unirig/support.c)
 if(unit_support)
   add_library(marrow_unit_support STATIC ${unit_support})
   target_link_libraries(marrow_unit_support PUBLIC marrow_static marrow_testing)
@@ -44,6 +44,12 @@ foreach(source ${parity_sources})
 endforeach()
 
 marrow_add_program(swing tests/helpers/swing.c)
+
+# For the tests and the benchmarks of UniRig's networks.
+foreach(name unirig_formula unirig_speed unirig_vectors)
+  marrow_add_program(${name} tests/unirig/${name}.c)
+  target_link_libraries(${name} PRIVATE marrow_unit_support)
+endforeach()
 
 enable_testing()
 file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/test_*.c)

@@ -151,8 +151,17 @@ typedef enum marrow_axis {
 typedef enum marrow_engine {
     MARROW_ENGINE_AUTO = 0, /* The best that needs no download and no GPU. */
     MARROW_ENGINE_GEOMETRIC = 1,
-    MARROW_ENGINE_NEURAL = 2
+    MARROW_ENGINE_NEURAL = 2,
+    MARROW_ENGINE_UNIRIG = 3 /* Its published models, each of which its first use downloads. */
 } marrow_engine;
+
+/* The kind of skeleton that UniRig is asked for. */
+typedef enum marrow_unirig_class {
+    MARROW_UNIRIG_ARTICULATION_XL = 0, /* Any body. */
+    MARROW_UNIRIG_VROID = 1,
+    MARROW_UNIRIG_MIXAMO = 2,
+    MARROW_UNIRIG_ANY_CLASS = 3 /* The network chooses. */
+} marrow_unirig_class;
 
 /* How the neural engine makes a skeleton of what its point network sees. */
 typedef enum marrow_decoder {
@@ -193,7 +202,8 @@ typedef struct marrow_rig_options {
     int fingers;            /* Chains for each hand, 0 to 8; or -1 for those that its mesh has. */
     int springs; /* Nonzero, the default: hair, skirts and capes get chains that swing. */
 
-    /* The rest steer the neural engine. */
+    /* These steer the networks. The penalty, the temperature, top_k and top_p are -1 by default,
+     * which is the engine's own: 1, 1, 0 and 1, or for UniRig 3, 1.5, 5 and 0.95. */
 
     /* NULL, or a NULL-terminated list of model files. Each stands in for one built-in network. */
     const char *const *models;
@@ -220,6 +230,13 @@ typedef struct marrow_rig_options {
     const char *hints;
     /* NULL, or an asset whose skeleton is fitted into this one, with its names, tree and axes. */
     const marrow_asset *template_rig;
+
+    /* For UniRig alone. */
+
+    int beams; /* Sequences that its search keeps, 1 to 64; the default is 15. */
+    marrow_unirig_class unirig_class;
+    int raw;      /* Nonzero: its skeleton and its weights, without Marrow's finish. */
+    int reserved; /* Zero. */
 } marrow_rig_options;
 
 MARROW_API void marrow_rig_options_init(marrow_rig_options *options, size_t size);

@@ -13,6 +13,7 @@
 #include "skeleton/neural.h"
 #include "skin/net.h"
 #include "skin/skin.h"
+#include "unirig/unirig.h"
 
 /* A skeleton's fit is the share of its bones that is inside, times the share of the surface that
  * they cover. `auto` drops a neural one below the first, for one that fits this much better. */
@@ -33,6 +34,9 @@ static marrow_status run_skinner(const void *user, marrow_arena *arena, const ma
 {
     const marrow_stage *stage = user;
     const marrow_rig_options *options = &stage->options;
+    if (options->skin_engine == MARROW_ENGINE_UNIRIG)
+        return marrow_unirig_skin(stage->context, arena, options, shape, skeleton, skin,
+                                  stage->error);
     if (is_neural(options, options->skin_engine, "skin"))
         return marrow_skin_predict(stage->context, arena, options->models, shape, skeleton,
                                    options->max_influences, skin, stage->error);
@@ -93,7 +97,10 @@ static marrow_status score_when_skinned(const marrow_stage *stage, marrow_arena 
     marrow_rig rig = {.mesh = stage->rig.mesh};
     marrow_skin working;
     marrow_quality quality;
-    MARROW_TRY(marrow_engine_find_skin(stage, scratch, shape, skeleton, &working));
+    marrow_stage quick = *stage; /* UniRig's weights would take minutes for each candidate. */
+    if (quick.options.skin_engine == MARROW_ENGINE_UNIRIG)
+        quick.options.skin_engine = MARROW_ENGINE_AUTO;
+    MARROW_TRY(marrow_engine_find_skin(&quick, scratch, shape, skeleton, &working));
     MARROW_TRY(marrow_skin_expand(stage->context, scratch, shape, &working, rig.mesh.vertex_count,
                                   &rig.skin));
     MARROW_TRY(marrow_skeleton_transform(scratch, skeleton, similarity_inverse(shape->from_world),
@@ -114,6 +121,20 @@ static marrow_status rate(marrow_stage *stage, const marrow_shape *shape, marrow
     marrow_status status = score_when_skinned(stage, &scratch, shape, &skeleton, merit);
     marrow_arena_release(&scratch);
     return status;
+}
+
+/* `*best` starts at -FLT_MAX. */
+static marrow_status keep_better(marrow_stage *stage, const marrow_shape *shape,
+                                 marrow_skeleton candidate, float *best, marrow_skeleton *skeleton)
+{
+    float merit = 0;
+    if (stage->options.sample && stage->options.candidates > 1)
+        MARROW_TRY(rate(stage, shape, &candidate, &merit));
+    if (*best == -FLT_MAX || merit > *best) {
+        *best = merit;
+        *skeleton = candidate;
+    }
+    return MARROW_OK;
 }
 
 static marrow_status measure_fit(const marrow_shape *shape, const marrow_skeleton *skeleton,
@@ -181,19 +202,31 @@ static marrow_status find_neural(marrow_stage *stage, const marrow_shape *shape,
     for (int plan = 0; options->body != MARROW_BODY_UNKNOWN && plan < MARROW_BODY_COUNT; plan++)
         reading.plan_odds[plan] = plan == options->body ? 1.0f : 0.0f;
     int count = options->sample ? options->candidates : 1;
-    float best = 0;
+    float best = -FLT_MAX;
     for (int i = 0; i < count; i++) {
         marrow_skeleton candidate;
-        float merit = 0;
         MARROW_TRY(marrow_progress(stage->context, "skeleton",
                                    0.5f + 0.1f * (float)i / (float)count, stage->error));
         MARROW_TRY(draw_candidate(stage, shape, &reading, i, &candidate));
-        if (count > 1)
-            MARROW_TRY(rate(stage, shape, candidate, &merit));
-        if (i == 0 || merit > best) {
-            best = merit;
-            *skeleton = candidate;
-        }
+        MARROW_TRY(keep_better(stage, shape, candidate, &best, skeleton));
+    }
+    return MARROW_OK;
+}
+
+static marrow_status find_unirig(marrow_stage *stage, const marrow_shape *shape,
+                                 marrow_skeleton *skeleton)
+{
+    const marrow_rig_options *options = &stage->options;
+    marrow_proposal proposals[MARROW_MAX_CANDIDATES];
+    int count = options->sample ? options->candidates : 1;
+    MARROW_TRY(marrow_unirig_propose(stage->context, &stage->arena, options, shape, count,
+                                     proposals, stage->error));
+    float best = -FLT_MAX;
+    for (int i = 0; i < count; i++) {
+        marrow_skeleton candidate;
+        MARROW_TRY(options->raw ? marrow_unirig_keep_raw(&stage->arena, &proposals[i], &candidate)
+                                : finish(stage, shape, &proposals[i], &candidate));
+        MARROW_TRY(keep_better(stage, shape, candidate, &best, skeleton));
     }
     return MARROW_OK;
 }
@@ -203,8 +236,16 @@ static void warn_of_idle_controls(const marrow_stage *stage, bool neural)
     const marrow_rig_options *options = &stage->options;
     marrow_rig_options usual;
     marrow_rig_options_init(&usual, sizeof usual);
-    if (!neural && (options->sample || options->decoder || options->detail != usual.detail ||
-                    options->repetition_penalty != usual.repetition_penalty))
+    usual.skeleton_engine = options->skeleton_engine;
+    marrow_settle_sampling(&usual);
+    bool unirig = options->skeleton_engine == MARROW_ENGINE_UNIRIG;
+    if (unirig && (options->decoder || options->detail != usual.detail))
+        marrow_warn(stage->context, "--decoder and --detail steer only the neural engine");
+    if (!unirig && (options->beams != usual.beams || options->unirig_class))
+        marrow_warn(stage->context, "--beams and --unirig-class steer only UniRig's skeleton");
+    if (!neural && !unirig &&
+        (options->sample || options->decoder || options->detail != usual.detail ||
+         options->repetition_penalty != usual.repetition_penalty))
         marrow_warn(stage->context, "the geometric engine has one skeleton for each mesh; to steer "
                                     "it, use --engine neural");
     if (!options->sample && (options->temperature != usual.temperature ||
@@ -222,6 +263,8 @@ static marrow_status find_body(marrow_stage *stage, const marrow_shape *shape,
         engine = MARROW_ENGINE_NEURAL;
     bool neural = is_neural(options, engine, "points");
     warn_of_idle_controls(stage, neural);
+    if (engine == MARROW_ENGINE_UNIRIG)
+        return find_unirig(stage, shape, skeleton);
     if (!neural)
         return find_geometric(stage, shape, skeleton);
     MARROW_TRY(find_neural(stage, shape, skeleton));

@@ -3,6 +3,7 @@
 #include "core/bounds.h"
 #include "core/text.h"
 #include "pipeline/anatomy.h"
+#include "models/models.h"
 #include "pipeline/engines.h"
 #include "pipeline/guidance.h"
 #include "pipeline/springs.h"
@@ -126,6 +127,10 @@ static marrow_status rig_stage(marrow_stage *stage)
     marrow_skin skin;
     MARROW_TRY(prepare_shape(stage, &shape));
     bool keeps_weights = marrow_stage_keeps_rig(stage) && stage->rig.skin.vertex_count;
+    if (stage->options.skin_engine ==
+        MARROW_ENGINE_UNIRIG) /* Not only after the skeleton's work. */
+        MARROW_TRY(marrow_model_provide(stage->context, stage->options.models, MARROW_UNIRIG_SKIN,
+                                        stage->error));
     MARROW_TRY(predict_skeleton(stage, &shape));
     if (keeps_weights)
         return MARROW_OK;

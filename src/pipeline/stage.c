@@ -19,19 +19,35 @@ void marrow_rig_options_init(marrow_rig_options *options, size_t size)
                                          .springs = 1,
                                          .keep_rig = -1,
                                          .detail = 0.5f,
-                                         .repetition_penalty = 1,
-                                         .temperature = 1,
-                                         .top_p = 1,
+                                         .repetition_penalty = -1,
+                                         .temperature = -1,
+                                         .top_k = -1,
+                                         .top_p = -1,
+                                         .beams = 15,
                                          .candidates = 1};
     marrow_options_init(options, size, &defaults, sizeof defaults);
 }
 
+void marrow_settle_sampling(marrow_rig_options *options)
+{
+    bool unirig = options->skeleton_engine == MARROW_ENGINE_UNIRIG;
+    if (options->repetition_penalty == -1)
+        options->repetition_penalty = unirig ? 3 : 1;
+    if (options->temperature == -1)
+        options->temperature = unirig ? 1.5f : 1;
+    if (options->top_k == -1)
+        options->top_k = unirig ? 5 : 0;
+    if (options->top_p == -1)
+        options->top_p = unirig ? 0.95f : 1;
+}
+
 static marrow_status check_options(const marrow_rig_options *options, marrow_error *error)
 {
-    if ((unsigned)options->skeleton_engine > MARROW_ENGINE_NEURAL ||
-        (unsigned)options->skin_engine > MARROW_ENGINE_NEURAL)
-        return marrow_fail(error, MARROW_UNSUPPORTED,
-                           "this version has no such engine; use auto, geometric or neural");
+    if ((unsigned)options->skeleton_engine > MARROW_ENGINE_UNIRIG ||
+        (unsigned)options->skin_engine > MARROW_ENGINE_UNIRIG)
+        return marrow_fail(
+            error, MARROW_UNSUPPORTED,
+            "this version has no such engine; use auto, geometric, neural or unirig");
     if (options->faces_target_count < FEWEST_FACES)
         return marrow_fail(error, MARROW_BAD_ARGUMENT,
                            "faces_target_count is %d; expected %d or more",
@@ -60,6 +76,8 @@ static marrow_status check_controls(const marrow_rig_options *options, marrow_er
         {"top_p", options->top_p, 0, 1},
         {"candidates", options->candidates, 1, MARROW_MAX_CANDIDATES},
         {"pick", options->pick, 0, MARROW_PICK_BEST_SCORE},
+        {"beams", options->beams, 1, MARROW_MAX_BEAMS},
+        {"unirig_class", options->unirig_class, 0, MARROW_UNIRIG_ANY_CLASS},
     };
     for (size_t i = 0; i < sizeof controls / sizeof *controls; i++) {
         if (!(controls[i].value >= controls[i].least && controls[i].value <= controls[i].most))
@@ -73,11 +91,15 @@ static marrow_status check_controls(const marrow_rig_options *options, marrow_er
     if (options->keep_rig > 0 && options->template_rig)
         return marrow_fail(error, MARROW_BAD_ARGUMENT,
                            "a template replaces the rig that keep_rig keeps; leave one out");
+    if (options->raw && options->max_bones && options->skeleton_engine == MARROW_ENGINE_UNIRIG)
+        return marrow_fail(error, MARROW_BAD_ARGUMENT,
+                           "max_bones would change the skeleton that raw keeps; leave one out");
     return marrow_models_check(options->models, error);
 }
 
 static marrow_status begin(marrow_stage *stage)
 {
+    marrow_settle_sampling(&stage->options);
     MARROW_TRY(check_options(&stage->options, stage->error));
     MARROW_TRY(check_controls(&stage->options, stage->error));
     MARROW_TRY(

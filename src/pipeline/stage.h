@@ -20,6 +20,9 @@ typedef struct marrow_stage {
     marrow_error *error;
 } marrow_stage;
 
+/* Gives each sampling control that is -1 the skeleton engine's own value. */
+void marrow_settle_sampling(marrow_rig_options *options);
+
 /* Checks the arguments, fills a marrow_stage, runs `body` on it and names the file in any error. */
 marrow_status marrow_stage_run(marrow_context *context, marrow_asset *asset,
                                const marrow_asset *other, const marrow_rig_options *options,

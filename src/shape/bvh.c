@@ -203,6 +203,41 @@ marrow_surface_point marrow_bvh_closest(const marrow_bvh *bvh, vec3 point, float
     return best;
 }
 
+int marrow_bvh_nearest_points(const marrow_bvh *bvh, vec3 point, float limit, int most,
+                              int *nearest)
+{
+    const vec3 *positions = bvh->mesh.positions;
+    float reach = limit * limit;
+    int stack[STACK_SIZE] = {0}, top = 1, count = 0;
+    while (top > 0) {
+        const bvh_node *node = &bvh->nodes[stack[--top]];
+        if (box_distance_squared(node->bounds, point) >= reach)
+            continue;
+        if (!node->count) {
+            const bvh_node *children = &bvh->nodes[node->first];
+            int nearer = box_distance_squared(children[1].bounds, point) <
+                         box_distance_squared(children[0].bounds, point);
+            stack[top++] = node->first + 1 - nearer;
+            stack[top++] = node->first + nearer;
+        }
+        for (int i = 0; i < node->count; i++) {
+            int found = bvh->order[node->first + i];
+            float apart = vec3_distance_squared(positions[found], point);
+            if (apart >= reach)
+                continue;
+            count = int_min(count + 1, most);
+            int place = count - 1;
+            for (; place > 0 && vec3_distance_squared(positions[nearest[place - 1]], point) > apart;
+                 place--)
+                nearest[place] = nearest[place - 1];
+            nearest[place] = found;
+            if (count == most)
+                reach = vec3_distance_squared(positions[nearest[most - 1]], point);
+        }
+    }
+    return count;
+}
+
 static bool ray_meets_box(box3 box, vec3 from, vec3 inverse, float limit)
 {
     float enter = 0, leave = limit;

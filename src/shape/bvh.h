@@ -42,6 +42,11 @@ void marrow_bvh_refit(marrow_bvh *bvh);
 marrow_surface_point marrow_bvh_closest(const marrow_bvh *bvh, vec3 point, float limit,
                                         marrow_part_filter filter);
 
+/* In a cloud, up to `most` points that are nearer than `limit`, from the nearest. Returns how many.
+ */
+int marrow_bvh_nearest_points(const marrow_bvh *bvh, vec3 point, float limit, int most,
+                              int *nearest);
+
 /* The fraction of the way from `from` to `to` at which a triangle is first met, or 1 if none is. */
 float marrow_bvh_first_hit(const marrow_bvh *bvh, vec3 from, vec3 to, marrow_part_filter filter);
 

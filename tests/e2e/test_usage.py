@@ -104,8 +104,8 @@ def test_failures_are_json_too(marrow, tmp_path):
         "--skeleton-task configs/task/skeleton.yaml",
     ],
 )
-def test_absent_engines_are_named(marrow, figure, flags):
-    assert "not in this version" in marrow.refuses("rig", figure, *flags.split())
+def test_absent_models_are_named(marrow, figure, flags):
+    assert "marrow models" in marrow.refuses("rig", figure, *flags.split())
     assert list(figure.parent.iterdir()) == [figure]
 
 
@@ -119,7 +119,7 @@ def test_doctor_rigs_a_test_shape(marrow):
 def test_doctor_fails_for_an_absent_engine(marrow):
     done = marrow("doctor", "--engine", "unirig", code=1)
     assert "geometric engine" in done.stdout
-    assert "unirig engine is not in this version" in done.stderr
+    assert "marrow models pull unirig" in done.stderr
 
 
 def test_a_name_that_looks_like_a_flag_can_follow_two_dashes(marrow, figure):

@@ -314,7 +314,7 @@ static void controls_out_of_range_are_refused(void **state)
     options[2].detail = NAN;
     options[3].repetition_penalty = 0;
     options[4].temperature = 0;
-    options[5].top_k = -1;
+    options[5].top_k = -2;
     options[6].top_p = 1.5f;
     options[7].candidates = 0;
     options[8].pick = (marrow_pick)2;

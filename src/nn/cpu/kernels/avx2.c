@@ -29,6 +29,13 @@ static inline float total(floats x)
     return four[0] + four[1];
 }
 
+static inline void interleave(floats a, floats b, floats *out)
+{
+    floats low = _mm256_unpacklo_ps(a, b), high = _mm256_unpackhi_ps(a, b);
+    out[0] = _mm256_permute2f128_ps(low, high, 0x20);
+    out[1] = _mm256_permute2f128_ps(low, high, 0x31);
+}
+
 static inline floats load_halves(const uint16_t *at)
 {
     return _mm256_cvtph_ps(_mm_loadu_si128((const void *)at));

@@ -27,6 +27,13 @@ static inline float total(floats x)
     return _mm512_reduce_add_ps(x);
 }
 
+static inline void interleave(floats a, floats b, floats *out)
+{
+    const ints places = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    out[0] = _mm512_permutex2var_ps(a, (__m512i)places, b);
+    out[1] = _mm512_permutex2var_ps(a, (__m512i)(places + 8), b);
+}
+
 static inline floats load_halves(const uint16_t *at)
 {
     return _mm512_cvtph_ps(_mm256_loadu_si256((const void *)at));

@@ -25,6 +25,12 @@ static inline float total(floats x)
     return (x[0] + x[2]) + (x[1] + x[3]);
 }
 
+static inline void interleave(floats a, floats b, floats *out)
+{
+    out[0] = (floats){a[0], b[0], a[1], b[1]};
+    out[1] = (floats){a[2], b[2], a[3], b[3]};
+}
+
 /* As marrow_half_to_float. */
 static inline floats load_halves(const uint16_t *at)
 {

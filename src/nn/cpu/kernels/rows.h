@@ -9,9 +9,11 @@
 #ifdef __SANITIZE_ADDRESS__
 #define SPECIALISED static inline
 #define UNROLLED_FOR for
+#define FULLY_UNROLLED_FOR for
 #else
 #define SPECIALISED static inline __attribute__((always_inline))
 #define UNROLLED_FOR _Pragma("GCC unroll 8") for
+#define FULLY_UNROLLED_FOR _Pragma("GCC unroll 16") for
 #endif
 
 #define LOG2_E 1.44269504f

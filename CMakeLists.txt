@@ -12,10 +12,12 @@ option(MARROW_WITH_BROWSER "Write HTML previews and serve the studio; needs npm"
 option(MARROW_WITH_DRACO "Read Draco-compressed glTF" ON)
 option(MARROW_WITH_GIF "Write GIF previews" ON)
 option(MARROW_WITH_WEBP "Decode WebP textures" ON)
+option(MARROW_WITH_GGML "Build the GPU module, if ggml is installed" ON)
 option(MARROW_BUILD_TESTS "Build the unit tests, which need cmocka" ${top_level})
 option(MARROW_BUILD_EXAMPLES "Build the programs in examples/" ${top_level})
 option(MARROW_WERROR "Treat compiler warnings as errors" OFF)
 option(MARROW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(MARROW_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(MARROW_FUZZ "Build the libFuzzer targets; needs Clang, and implies MARROW_SANITIZE" OFF)
 
 if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -28,9 +30,11 @@ include(cmake/Dependencies.cmake)
 include(cmake/Browser.cmake)
 include(cmake/Models.cmake)
 include(cmake/Networks.cmake)
+include(cmake/Gpu.cmake)
 
 # Compiled once, for both libraries.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX /src/nn/gpu/ggml/)
 add_library(marrow_objects OBJECT ${library_sources} ${marrow_dependency_sources}
             ${marrow_model_source} ${marrow_page_source})
 target_link_libraries(marrow_objects PRIVATE marrow_internal)

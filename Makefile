@@ -3,6 +3,7 @@
 PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 FUZZ_SECONDS ?= 600
+GGML ?= build/ggml
 
 VENV := build/venv/bin
 PYTEST := $(VENV)/pytest --numprocesses $(JOBS) --dist worksteal
@@ -10,6 +11,9 @@ C_FILES = $(shell find include src cli examples tests -name '*.[ch]' -o -name '*
 # Other versions of these two lay code out differently and have other checks.
 CLANG_FORMAT ?= $(shell scripts/find_llvm_tool.sh clang-format)
 CLANG_TIDY ?= $(shell scripts/find_llvm_tool.sh clang-tidy)
+
+GPU_FILES = $(wildcard src/nn/gpu/ggml/*)
+WITH_GPU := MARROW_GPU_MODULE=$(CURDIR)/build/gpu/libmarrow-ggml.so
 
 export NODE_PATH := $(CURDIR)/build/node/node_modules
 
@@ -27,7 +31,8 @@ endef
 
 .NOTPARALLEL:
 .PHONY: all demo install package wheel blender-addon clean test test-plain test-sanitized test-hosts lint format \
-        bench bench-unirig-parity bench-unirig-speed score fuzz test-training test-build test-tools
+        bench bench-unirig-parity bench-unirig-speed score fuzz test-training test-build test-tools \
+        test-gpu gpu-module test-faults
 
 all:
 	@scripts/setup.sh build
@@ -69,9 +74,25 @@ test-sanitized: test-tools
 	$(call build,sanitize,-DMARROW_WERROR=ON -DMARROW_SANITIZE=ON)
 	$(call run_tests,sanitize)
 
-test-hosts: test-build test-training build/hosts/installed
+test-hosts: test-build test-training build/hosts/installed gpu-module
 	@scripts/setup.sh hosts
-	MARROW=build/test/marrow $(PYTEST) tests/hosts
+	$(CLANG_TIDY) -p build/gpu --quiet $(filter-out %.h,$(GPU_FILES))
+	MARROW=build/test/marrow $(WITH_GPU) $(PYTEST) tests/hosts
+
+test-faults: test-build
+	cmake -S . -B build/threads -G Ninja --log-level NOTICE -DMARROW_SANITIZE_THREADS=ON $(CMAKE_FLAGS)
+	cmake --build build/threads --target rig_at_once --parallel $(JOBS)
+	MARROW=build/test/marrow $(VENV)/pytest -rPs -m '' tests/hosts/test_faults.py
+
+test-gpu: test-build gpu-module
+	MARROW=build/test/marrow $(WITH_GPU) $(VENV)/pytest -rPs tests/hosts/test_gpu.py
+
+# In a folder of its own, so that the other builds stay as they are on a machine without ggml.
+gpu-module: test-tools $(GGML)/include/ggml.h
+	@scripts/setup.sh gpu
+	cmake -S . -B build/gpu -G Ninja --log-level NOTICE -DMARROW_WERROR=ON -U 'MARROW_ggml_*' \
+	  -DMARROW_GGML_PREFIX=$(abspath $(GGML)) $(CMAKE_FLAGS)
+	cmake --build build/gpu --target marrow-ggml --parallel $(JOBS)
 
 test-training: test-build build/torch/installed
 	MARROW=build/test/marrow build/torch/bin/python -m pytest tests/training
@@ -83,7 +104,7 @@ lint: test-build
 	$(VENV)/ruff format --check
 	$(VENV)/mypy
 	@echo $(CLANG_FORMAT) && $(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
-	@echo $(CLANG_TIDY) && printf '%s\n' $(filter-out %.h,$(C_FILES)) | \
+	@echo $(CLANG_TIDY) && printf '%s\n' $(filter-out %.h $(GPU_FILES),$(C_FILES)) | \
 	  xargs -n 1 -P $(JOBS) $(CLANG_TIDY) -p build/test --quiet --extra-arg=-fno-caret-diagnostics
 
 format: test-tools
@@ -132,6 +153,9 @@ build/hosts/installed: tests/hosts/requirements.txt
 build/torch/installed: scripts/setup_torch.sh
 	$< build/torch
 	touch $@
+
+build/ggml/include/ggml.h:
+	scripts/setup_ggml.sh build/ggml
 
 build/node/installed: tests/package.json
 	@echo "Installing into build/node: the npm packages in $<"

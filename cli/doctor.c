@@ -1,7 +1,7 @@
 /* `marrow doctor`: what this build can do, and whether it does it. */
-#include "session.h"
+#include "models.h"
 
-#include "core/os.h"
+#include "models/hub.h"
 #include "models/models.h"
 
 #include <math.h>
@@ -53,6 +53,53 @@ static void report_features(marrow_session *session)
     }
 }
 
+static void report_machine(marrow_session *session)
+{
+    int processors = marrow_os_processor_count();
+    const char *simd = marrow_simd_name(marrow_os_simd());
+    marrow_result_set_text(session->result, "marrow", marrow_version());
+    marrow_result_set_integer(session->result, "processors", processors);
+    marrow_result_set_text(session->result, "simd", simd);
+    marrow_result_set_integer(session->result, "memory_bytes", (int64_t)marrow_os_memory());
+    marrow_console_line(&session->console, "marrow %s, with %d processor%s (%s) and %.1f GB of memory",
+                        marrow_version(), processors, marrow_plural((size_t)processors), simd,
+                        (double)marrow_os_memory() / 1e9);
+}
+
+static json_object *report_gpu(marrow_session *session, const marrow_gpu *gpu)
+{
+    static const char *const kinds[] = {"software", "integrated", "dedicated"};
+    json_object *entry = marrow_result_new();
+    marrow_result_set_text(entry, "name", gpu->name);
+    marrow_result_set_text(entry, "kind", kinds[gpu->kind]);
+    marrow_result_set_integer(entry, "free_bytes", (int64_t)gpu->free_bytes);
+    marrow_result_set_integer(entry, "total_bytes", (int64_t)gpu->total_bytes);
+    marrow_console_line(&session->console, "  ok       %s GPU %s, %.1f of %.1f GB free%s",
+                        kinds[gpu->kind], gpu->name, (double)gpu->free_bytes / 1e9,
+                        (double)gpu->total_bytes / 1e9,
+                        gpu->kind == MARROW_GPU_DEDICATED ? "" : ": only with --backend gpu");
+    return entry;
+}
+
+static void report_gpus(marrow_session *session)
+{
+    marrow_gpu gpus[MARROW_MOST_GPUS];
+    marrow_error reason;
+    int count;
+    bool loaded = marrow_gpu_list(gpus, &count, &reason) == MARROW_OK;
+    json_object *list = marrow_result_new_list();
+    marrow_result_set_flag(session->result, "gpu_module", loaded);
+    marrow_result_set(session->result, "gpus", list);
+    for (int i = 0; i < count; i++)
+        marrow_result_append(list, report_gpu(session, &gpus[i]));
+    if (!loaded)
+        marrow_console_line(&session->console, "  absent   GPUs: %s; install ggml and rebuild",
+                            reason.message);
+    else if (!count)
+        marrow_console_line(&session->console,
+                            "  absent   GPUs: ggml finds none; check the card's driver");
+}
+
 static void report_engine(marrow_session *session, int engine, bool present, const char *otherwise)
 {
     const char *name = marrow_engine_name(engine);
@@ -77,6 +124,31 @@ static void report_engines(marrow_session *session)
                   ": rebuild with the files in models/, or use --model");
     report_engine(session, ENGINE_UNIRIG, has_unirig(&session->request),
                   ": run `marrow models pull unirig`");
+}
+
+/* A missing model blocks nothing, as long as the first run can get it. */
+static marrow_status check_download(marrow_session *session, marrow_unirig_network network)
+{
+    marrow_store_entry entry;
+    marrow_hub_file file;
+    const char *cached, *kind = marrow_unirig_kind(network);
+    if (marrow_model_exists(session->request.models.items, kind))
+        return MARROW_OK;
+    MARROW_TRY(marrow_store_look(&session->arena, network, &entry, &session->error));
+    MARROW_TRY(
+        marrow_hub_find_cached(session->context, &session->arena, network, &cached, &session->error));
+    if (cached) {
+        marrow_console_line(&session->console, "  ok       Hugging Face's cache has %s", kind);
+        return MARROW_OK;
+    }
+    marrow_status status = marrow_hub_ask(session->context, network, 1, &file, &session->error);
+    json_object *hub = marrow_result_new();
+    marrow_result_set(session->result, "hub", hub);
+    marrow_result_set_text(hub, "endpoint", marrow_hub_endpoint());
+    marrow_result_set_flag(hub, "answers", status == MARROW_OK);
+    marrow_console_line(&session->console, "  %-8s asking %s for %s",
+                        status == MARROW_OK ? "ok" : "FAILED", marrow_hub_endpoint(), kind);
+    return status;
 }
 
 enum {
@@ -109,9 +181,8 @@ static marrow_status create_worm(marrow_asset **asset, marrow_error *error)
 static marrow_status rig_worm(marrow_session *session, marrow_asset **asset, json_object **report)
 {
     marrow_rig_options options = marrow_request_rig_options(&session->request);
-    if (session->request.engine == ENGINE_UNIRIG) /* It would take minutes. */
+    if (session->request.engine == ENGINE_UNIRIG) /* It would take minutes, or a download. */
         options.skeleton_engine = options.skin_engine = MARROW_ENGINE_AUTO;
-    MARROW_TRY(marrow_session_start_workers(session));
     MARROW_TRY(create_worm(asset, &session->error));
     MARROW_TRY(marrow_asset_rig(session->context, *asset, &options, &session->error));
     MARROW_TRY(marrow_session_inspect(session, *asset, report));
@@ -136,16 +207,19 @@ static marrow_status test_self(marrow_session *session)
 
 marrow_status marrow_run_doctor(marrow_session *session)
 {
-    int processors = marrow_os_processor_count();
-    marrow_result_set_text(session->result, "marrow", marrow_version());
-    marrow_result_set_integer(session->result, "processors", processors);
-    marrow_result_set_text(session->result, "engine", marrow_engine_name(session->request.engine));
-    marrow_console_line(&session->console, "marrow %s, with %d processor%s", marrow_version(),
-                        processors, marrow_plural((size_t)processors));
+    const marrow_request *request = &session->request;
+    marrow_result_set_text(session->result, "engine", marrow_engine_name(request->engine));
+    marrow_result_set(session->result, "hub", NULL);
+    report_machine(session);
     report_features(session);
+    report_gpus(session);
     report_engines(session);
-    if (session->request.engine == ENGINE_UNIRIG && !has_unirig(&session->request))
-        return marrow_fail(&session->error, MARROW_UNSUPPORTED,
-                           "the unirig engine lacks its models; run `marrow models pull unirig`");
+    if (marrow_models_report(session) != MARROW_OK)
+        marrow_console_line(&session->console, "  absent   models: %s", session->error.message);
+    MARROW_TRY(marrow_session_start_workers(session));
+    MARROW_TRY(marrow_models_check_backend(session->context, &session->error));
+    for (int network = 0; request->engine == ENGINE_UNIRIG && network < MARROW_UNIRIG_NETWORKS;
+         network++)
+        MARROW_TRY(check_download(session, (marrow_unirig_network)network));
     return test_self(session);
 }

@@ -1,5 +1,6 @@
 #include "output.h"
 
+#include "core/replace.h"
 #include "core/text.h"
 #include "target.h"
 
@@ -111,27 +112,30 @@ marrow_status marrow_output_check(marrow_session *session, const marrow_output *
     return MARROW_OK;
 }
 
-static marrow_status move_into_place(marrow_session *session, const marrow_output *output,
-                                     const char *name)
+static marrow_move move_of(marrow_arena *arena, const marrow_output *output, const char *name)
 {
-    const char *draft = marrow_path_join(&session->arena, output->scratch.path, name);
-    const char *path = final_path(&session->arena, output, name);
-    MARROW_TRY(marrow_os_file_rename(draft, path, &session->error));
-    marrow_strings_add(&session->arena, &session->written, path);
-    return MARROW_OK;
+    return (marrow_move){marrow_path_join(arena, output->scratch.path, name),
+                         final_path(arena, output, name)};
 }
 
 marrow_status marrow_output_commit(marrow_session *session, const marrow_output *output)
 {
+    marrow_arena *arena = &session->arena;
     const char *name = marrow_path_name(output->path);
     marrow_os_listing drafts;
-    MARROW_TRY(
-        marrow_os_folder_list(&session->arena, output->scratch.path, &drafts, &session->error));
+    marrow_move *moves;
+    int count = 0;
+    MARROW_TRY(marrow_os_folder_list(arena, output->scratch.path, &drafts, &session->error));
+    MARROW_ALLOCATE(arena, moves, drafts.count + 1);
     for (size_t i = 0; i < drafts.count; i++) {
         if (strcmp(drafts.names[i], name) != 0)
-            MARROW_TRY(move_into_place(session, output, drafts.names[i]));
+            moves[count++] = move_of(arena, output, drafts.names[i]);
     }
-    return move_into_place(session, output, name);
+    moves[count++] = move_of(arena, output, name);
+    MARROW_TRY(marrow_replace_files(moves, count, &session->error));
+    for (int i = 0; i < count; i++)
+        marrow_strings_add(arena, &session->written, moves[i].to);
+    return MARROW_OK;
 }
 
 void marrow_output_end(marrow_output *output)

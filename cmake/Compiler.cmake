@@ -30,6 +30,11 @@ if(MARROW_SANITIZE OR MARROW_FUZZ)
   add_link_options(${sanitizers})
 endif()
 
+if(MARROW_SANITIZE_THREADS)
+  add_compile_options(-fsanitize=thread -O1 -g1)
+  add_link_options(-fsanitize=thread)
+endif()
+
 if(MARROW_FUZZ)
   if(NOT CMAKE_C_COMPILER_ID MATCHES Clang)
     message(FATAL_ERROR "MARROW_FUZZ needs Clang; configure a new folder with CC=clang CXX=clang++")

@@ -59,3 +59,20 @@ foreach(source ${unit_sources})
   target_link_libraries(${name} PRIVATE marrow_testing $<TARGET_NAME_IF_EXISTS:marrow_unit_support>)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+marrow_add_program(check_operations tests/gpu/check_operations.c)
+add_library(pretend_gpu MODULE tests/gpu/pretend_module.c)
+target_link_libraries(pretend_gpu PRIVATE marrow_internal)
+target_compile_definitions(test_backend_choice PRIVATE
+                           MARROW_PRETEND_MODULE="$<TARGET_FILE:pretend_gpu>")
+add_dependencies(test_backend_choice pretend_gpu)
+
+# tests/hosts/test_faults.py uses these, which need glibc 2.35.
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_DEFINITIONS -D_GNU_SOURCE)
+check_symbol_exists(_dl_find_object dlfcn.h MARROW_CAN_INJECT)
+if(MARROW_CAN_INJECT AND NOT MARROW_SANITIZE)
+  marrow_add_program(rig_at_once tests/faults/rig_at_once.c)
+  add_library(inject_faults MODULE tests/faults/inject.c)
+  target_link_libraries(inject_faults PRIVATE marrow_internal ${CMAKE_DL_LIBS})
+endif()

@@ -1,5 +1,6 @@
 #include "asset/bundle.h"
 
+#include "core/replace.h"
 #include "core/text.h"
 
 #include <string.h>
@@ -9,7 +10,7 @@ int marrow_path_stem_length(const char *path)
     return (int)(strlen(path) - strlen(marrow_path_suffix(path)));
 }
 
-static marrow_status stage(marrow_arena *scratch, const marrow_bundled_file *file, char **staged,
+static marrow_status stage(marrow_arena *scratch, const marrow_bundled_file *file, const char **staged,
                            marrow_error *error)
 {
     if (marrow_os_file_stat(file->path).is_folder)
@@ -28,16 +29,18 @@ static marrow_status stage(marrow_arena *scratch, const marrow_bundled_file *fil
 marrow_status marrow_bundle_write(const marrow_bundled_file *files, int count, marrow_error *error)
 {
     marrow_arena scratch = {0};
-    char **staged = NULL;
-    MARROW_ALLOCATE(&scratch, staged, count);
+    marrow_move *moves = NULL;
+    MARROW_ALLOCATE(&scratch, moves, count);
     marrow_status status = MARROW_OK;
-    for (int i = count - 1; i >= 0 && status == MARROW_OK; i--)
-        status = stage(&scratch, &files[i], &staged[i], error);
-    for (int i = 0; i < count && status == MARROW_OK; i++)
-        status = marrow_os_file_rename(staged[i], files[i].path, error);
+    for (int i = count - 1; i >= 0 && status == MARROW_OK; i--) {
+        moves[i].to = files[i].path;
+        status = stage(&scratch, &files[i], &moves[i].from, error);
+    }
+    if (status == MARROW_OK)
+        status = marrow_replace_files(moves, count, error);
     for (int i = 0; i < count && status != MARROW_OK; i++) {
-        if (staged[i])
-            marrow_os_file_remove(staged[i]);
+        if (moves[i].from)
+            marrow_os_file_remove(moves[i].from);
     }
     marrow_arena_release(&scratch);
     return status;

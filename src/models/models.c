@@ -1,7 +1,6 @@
 #include "models/models.h"
 
 #include "models/store.h"
-#include "nn/gpu/device.h"
 
 #include <string.h>
 
@@ -105,6 +104,12 @@ static marrow_status demand_gpu(marrow_gpu *gpu, marrow_error *error)
     return marrow_fail(error, MARROW_UNSUPPORTED,
                        "cannot use a GPU: %s; see `marrow doctor`, or leave out --backend gpu",
                        reason.message);
+}
+
+marrow_status marrow_models_check_backend(const marrow_context *context, marrow_error *error)
+{
+    marrow_gpu gpu;
+    return marrow_context_backend(context) == MARROW_BACKEND_GPU ? demand_gpu(&gpu, error) : MARROW_OK;
 }
 
 marrow_status marrow_model_open(marrow_context *context, const char *const *files, const char *kind,

@@ -7,7 +7,7 @@
 #define MARROW_MODELS_MODELS_H
 
 #include "models/architecture.h"
-#include "nn/nn.h"
+#include "nn/gpu/device.h"
 
 #define MARROW_MODEL_FORMAT "marrow-model"
 #define MARROW_MODEL_VERSION "1"
@@ -43,6 +43,9 @@ typedef struct marrow_model_task {
  * runs again on the processor if that fails. */
 marrow_status marrow_model_run(marrow_context *context, const char *const *files,
                                marrow_model_task *task, marrow_error *error);
+
+/* Fails if the context demands a GPU and there is none. */
+marrow_status marrow_models_check_backend(const marrow_context *context, marrow_error *error);
 
 /* Whether there is a network of this kind. */
 bool marrow_model_exists(const char *const *files, const char *kind);

@@ -129,7 +129,7 @@ static marrow_status keep_better(marrow_stage *stage, const marrow_shape *shape,
 {
     float merit = 0;
     if (stage->options.sample && stage->options.candidates > 1)
-        MARROW_TRY(rate(stage, shape, &candidate, &merit));
+        MARROW_TRY(rate(stage, shape, candidate, &merit));
     if (*best == -FLT_MAX || merit > *best) {
         *best = merit;
         *skeleton = candidate;

@@ -119,7 +119,7 @@ def test_doctor_rigs_a_test_shape(marrow):
 def test_doctor_fails_for_an_absent_engine(marrow):
     done = marrow("doctor", "--engine", "unirig", code=1)
     assert "geometric engine" in done.stdout
-    assert "marrow models pull unirig" in done.stderr
+    assert "marrow models" in done.stderr
 
 
 def test_a_name_that_looks_like_a_flag_can_follow_two_dashes(marrow, figure):

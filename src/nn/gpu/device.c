@@ -44,7 +44,7 @@ marrow_status marrow_gpu_list(marrow_gpu *gpus, int *count, marrow_error *error)
     const marrow_gpu_module *module;
     *count = 0;
     MARROW_TRY(load(&module, error));
-    *count = module->list(gpus);
+    *count = module->list(marrow_os_library_function, gpus);
     return MARROW_OK;
 }
 

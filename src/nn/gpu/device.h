@@ -16,7 +16,7 @@ typedef struct marrow_gpu {
     char name[128];
     marrow_gpu_kind kind;
     uint64_t free_bytes, total_bytes;
-    int index; /* The module's. */
+    void *handle; /* The module's. */
 } marrow_gpu;
 
 /* The messages of these two are reasons, to go inside a sentence. */
@@ -29,11 +29,13 @@ marrow_status marrow_gpu_choose(uint64_t bytes, bool any, marrow_gpu *gpu, marro
 marrow_status marrow_gpu_open(const marrow_gpu *gpu, marrow_nn_backend **backend,
                               marrow_error *error);
 
+typedef marrow_os_function *marrow_gpu_finder(const char *library, const char *name);
+
 /* What the module exports, as the result of a function named `marrow_gpu_module_get`. It cannot
  * call the library. */
 typedef struct marrow_gpu_module {
     int version; /* MARROW_GPU_MODULE_VERSION, since it shares the structs of backend.h. */
-    int (*list)(marrow_gpu *gpus);
+    int (*list)(marrow_gpu_finder *find, marrow_gpu *gpus);
     marrow_status (*open)(const marrow_gpu *gpu, marrow_nn_backend **backend, marrow_error *error);
 } marrow_gpu_module;
 

@@ -2,6 +2,7 @@
 #include "batch.h"
 
 #include "core/bounds.h"
+#include "core/machine.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -78,6 +79,8 @@ static marrow_strings child_arguments(const runner *r, const marrow_item *item)
     marrow_arena *arena = &r->batch->session->arena;
     const marrow_request *request = &r->batch->session->request;
     marrow_strings words = {0};
+    for (size_t i = 0; i < request->launcher.count; i++)
+        marrow_strings_add(arena, &words, request->launcher.items[i]);
     marrow_strings_add(arena, &words, request->program);
     marrow_strings_add(arena, &words, marrow_command_name(request->command));
     marrow_strings_add(arena, &words, "--json");
@@ -102,8 +105,11 @@ static marrow_status start_child(runner *r, marrow_item *item, int index)
                                                &session->error));
     }
     slot taken = {item, marrow_os_seconds(), marrow_os_file_stat(item->input)};
-    MARROW_TRY(marrow_os_process_start(child_arguments(r, item).items, &r->processes[index],
-                                       &session->error));
+    const char *const *words = child_arguments(r, item).items;
+    marrow_os_process *child = &r->processes[index];
+    MARROW_TRY(session->request.launcher.count
+                   ? marrow_os_process_launch(words, child, &session->error)
+                   : marrow_os_process_start(words, child, &session->error));
     r->slots[index] = taken;
     return MARROW_OK;
 }
@@ -155,11 +161,12 @@ static void fail_crashed(runner *r, marrow_item *item, const marrow_os_process *
     marrow_arena *arena = &r->batch->session->arena;
     const char *cause = process->signal ? marrow_os_signal_name(process->signal)
                                         : marrow_string(arena, "exit code %d", process->exit_code);
+    const char *advice = r->batch->session->request.launcher.count
+                             ? "check that --launcher runs"
+                             : "run it alone, and report it if it recurs";
     marrow_batch_fail_item(
         r->batch, item, "crashed",
-        marrow_string(arena,
-                      "%s: its process stopped (%s); run it alone, and report it if it recurs",
-                      item->input, cause));
+        marrow_string(arena, "%s: its process stopped (%s); %s", item->input, cause, advice));
 }
 
 static void settle_ended(runner *r, int index)

@@ -303,6 +303,8 @@ static const marrow_flag flags[] = {
      .most = MARROW_MAX_THREADS},
     {"timeout", "SECONDS", "give up on a file of a batch after this (default 1800)",
      FIELD(INTEGER, timeout), .commands = READERS, .least = 1, .most = 1e9},
+    {"launcher", "WORD", "start each file of a batch through this program; repeatable",
+     FIELD(LIST, launcher), .commands = READERS},
     {"force-override", NULL, "redo the outputs of a batch that are up to date",
      FIELD(SWITCH, force), .commands = WRITERS},
     {"dry-run", NULL, "print the plan and write nothing", FIELD(SWITCH, dry_run),

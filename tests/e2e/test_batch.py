@@ -186,3 +186,13 @@ def test_a_terminal_gets_a_progress_bar(marrow, assets):
     os.close(terminal)
     assert b"\r[##########----------]  50% 1/2 pets/dog.GLB" in shown
     assert shown.endswith(b"\r\x1b[Kend")
+
+
+def test_a_launcher_starts_each_file(marrow, figure, rigged_bytes, tmp_path):
+    log, words = tmp_path / "log", ["rig", tmp_path, "-o", tmp_path / "out"]
+    report = marrow.json(*words, "--launcher", tmp_path / "absent", code=1)
+    assert "check that --launcher runs" in report["files"][0]["error"]["message"]
+    launcher = ["sh", "-c", 'echo "$2" > "$0"; exec "$@"', log]
+    marrow(*words, *(f"--launcher={word}" for word in launcher))
+    assert log.read_text() == "rig\n"
+    assert (tmp_path / "out/figure.glb").read_bytes() == rigged_bytes

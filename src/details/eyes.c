@@ -4,7 +4,7 @@ enum {
     MOST_CANDIDATES = 64
 };
 
-#define ROUNDEST_MISFIT 0.12f /* A flat button would leave its socket if it turned. */
+#define ROUNDEST_MISFIT 0.23f
 #define FLATTEST_CAP 0.75f    /* Its ball's radius over its size. */
 
 static bool is_eyeball(const marrow_surface *surface, int part, marrow_ball *ball)

@@ -140,28 +140,26 @@ typedef struct fingered {
     bool has_twin; /* Its mirror image is on the surface too. */
 } fingered;
 
+/* `f` follows `earlier` others in an array. */
 static marrow_status look_at_hand(marrow_arena *scratch, const marrow_surface *surface,
-                                  const marrow_skeleton *skeleton, fingered *f)
+                                  const marrow_skeleton *skeleton, fingered *f, int earlier)
 {
     marrow_hand hand;
     MARROW_TRY(marrow_hand_find(scratch, surface, skeleton, &f->arm, &hand));
     if (hand.is_fused_to_prop)
         return MARROW_OK;
+    f->has_twin = hands_match(surface->shape, &hand);
+    for (const fingered *twin = f - earlier; f->has_twin && twin < f; twin++) {
+        if (twin->has_twin && vec3_distance(twin->arm.wrist, marrow_mirrored(f->arm.wrist)) < 1e-4f) {
+            f->digits = mirror_image(twin->digits);
+            return MARROW_OK;
+        }
+    }
     MARROW_TRY(marrow_digits_find(scratch, &hand, &f->digits));
     const vec3 *first = f->digits.items[0].points;
     if (f->digits.count == 1 && vec3_distance(f->arm.wrist, first[3]) < SMALLEST_MITTEN)
         f->digits.count = 0;
-    f->has_twin = hands_match(surface->shape, &hand);
     return MARROW_OK;
-}
-
-static void copy_from_twin(fingered *hand, const fingered *earlier, int count)
-{
-    for (int i = 0; hand->has_twin && i < count; i++) {
-        if (earlier[i].has_twin &&
-            vec3_distance(earlier[i].arm.wrist, marrow_mirrored(hand->arm.wrist)) < 1e-4f)
-            hand->digits = mirror_image(earlier[i].digits);
-    }
 }
 
 marrow_status marrow_fingers_add(marrow_arena *scratch, const marrow_surface *surface, int count,
@@ -174,10 +172,8 @@ marrow_status marrow_fingers_add(marrow_arena *scratch, const marrow_surface *su
         MARROW_RESERVE(scratch, hands, hand_count + 1);
         hand_count += marrow_arm_find(surface->shape, &before, j, &hands[hand_count].arm);
     }
-    for (int i = 0; i < hand_count && count; i++) {
-        MARROW_TRY(look_at_hand(scratch, surface, &before, &hands[i]));
-        copy_from_twin(&hands[i], hands, i);
-    }
+    for (int i = 0; i < hand_count && count; i++)
+ MARROW_TRY(look_at_hand(scratch, surface, &before, &hands[i], i));
     for (int i = 0; i < hand_count; i++) {
         fingered *hand = &hands[i];
         marrow_draft_drop_below(draft, hand->arm.hand);

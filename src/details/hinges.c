@@ -6,6 +6,7 @@ enum {
 
 #define WIDEST_GAP 0.015f
 #define FARTHEST_MOVE 0.1f
+#define SHORTEST_BONE 0.012f
 #define BALL_MISFIT 0.15f
 
 typedef struct fitter {
@@ -91,6 +92,43 @@ static int twin_of(const marrow_skeleton *skeleton, int joint)
     return -1;
 }
 
+/* A joint of the trunk that has no parts keeps its place between those around it. */
+static void keep_in_line(const fitter *f, vec3 *hinges)
+{
+    const marrow_skeleton *skeleton = f->skeleton;
+    const vec3 *old = skeleton->positions;
+    for (int child = skeleton->joint_count - 1; child > 0; child--) {
+        int joint = skeleton->parents[child];
+        marrow_role role = skeleton->labels[child].role;
+        if (joint <= 0 || f->has_parts[joint] || role < MARROW_ROLE_SPINE || role > MARROW_ROLE_HEAD)
+            continue;
+        int above = skeleton->parents[joint];
+        while (above > 0 && !f->has_parts[above])
+            above = skeleton->parents[above];
+        if (above >= 0)
+            hinges[joint] = vec3_lerp(hinges[above], hinges[child], segment_fraction(old[above], old[child], old[joint]));
+    }
+}
+
+/* Two joints may find one hinge, and other programs drop a bone that has no length. */
+static void keep_apart(const marrow_skeleton *skeleton, vec3 *hinges)
+{
+    for (int child = skeleton->joint_count - 1; child > 0; child--) {
+        int parent = skeleton->parents[child];
+        if (parent < 0)
+            continue;
+        vec3 bone = vec3_sub(skeleton->positions[child], skeleton->positions[parent]);
+        float least = float_min(vec3_length(bone), SHORTEST_BONE);
+        bone = vec3_scale(vec3_normalize(bone), least);
+        if (vec3_dot(vec3_sub(hinges[child], hinges[parent]), bone) >= least * least / 2)
+            continue;
+        if (parent > 0 && skeleton->labels[parent].side == skeleton->labels[child].side)
+            hinges[parent] = vec3_sub(hinges[child], bone);
+        else
+            hinges[child] = vec3_add(hinges[parent], bone);
+    }
+}
+
 marrow_status marrow_hinges_fit(marrow_arena *scratch, const marrow_surface *surface,
                                 marrow_draft *draft)
 {
@@ -106,13 +144,16 @@ marrow_status marrow_hinges_fit(marrow_arena *scratch, const marrow_surface *sur
     MARROW_ALLOCATE(scratch, hinges, count);
     MARROW_ALLOCATE(scratch, f.has_parts, count);
 
-    MARROW_TRY(marrow_parts_assign(scratch, surface, skeleton, owners));
+    for (int p = 0; p < surface->shape->part_count; p++)
+ owners[p] = -1;
+ MARROW_TRY(marrow_parts_assign(scratch, surface, skeleton, NULL, owners));
     for (int p = 0; p < surface->shape->part_count; p++) {
         if (owners[p] < 0) /* It bends, so its joints are where they should be. */
             return MARROW_OK;
         f.has_parts[owners[p]] = true;
     }
     f.owners = owners;
+ hinges[0] = skeleton->positions[0];
     for (int j = 1; j < count; j++) {
         twins[j] = twin_of(skeleton, j);
         spare[j] = is_spare(&f, j);
@@ -121,8 +162,10 @@ marrow_status marrow_hinges_fit(marrow_arena *scratch, const marrow_surface *sur
         if (twins[j] == j)
             hinges[j].x = 0;
     }
-    for (int j = 1; j < count; j++) {
-        draft->dropped[j] = spare[j] && (twins[j] < 0 || spare[twins[j]]);
+    keep_in_line(&f, hinges);
+ keep_apart(skeleton, hinges);
+ for (int j = 1; j < count; j++) {
+ draft->dropped[j] = spare[j] && (twins[j] < 0 || spare[twins[j]]);
         marrow_draft_move(draft, j, hinges[j]);
     }
     return MARROW_OK;

@@ -16,14 +16,10 @@ void marrow_wheels_claim(const marrow_surface *surface, const marrow_skeleton *s
 /* Whether the body is a machine by its plan, or has limbs that bend only between loose parts. */
 bool marrow_is_jointed(const marrow_surface *surface, const marrow_skeleton *skeleton);
 
-/* Gives each part wholly to the joint that has most of it, but for one that holds a whole limb and
- * so has to bend. */
-marrow_status marrow_parts_stiffen(marrow_arena *scratch, const marrow_surface *surface,
-                                   const marrow_skeleton *skeleton, marrow_skin *skin);
-
-/* Before there are weights: per part, the joint that will have it, or -1 if it has to bend. */
+/* Gives each part whose `owners` entry is -1 a joint, but for one that holds a whole limb and so
+ * has to bend. The joint is the part's strongest in `skin`, or with NULL its nearest. */
 marrow_status marrow_parts_assign(marrow_arena *scratch, const marrow_surface *surface,
-                                  const marrow_skeleton *skeleton, int *owners);
+                                  const marrow_skeleton *skeleton, const marrow_skin *skin, int *owners);
 
 /* Moves each joint to where its parts meet those above, and drops spare ones that have none. */
 marrow_status marrow_hinges_fit(marrow_arena *scratch, const marrow_surface *surface,

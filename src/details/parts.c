@@ -160,30 +160,6 @@ static bool has_to_bend(const marrow_surface *surface, const marrow_skeleton *sk
     return false;
 }
 
-marrow_status marrow_parts_assign(marrow_arena *scratch, const marrow_surface *surface,
-                                  const marrow_skeleton *skeleton, int *owners)
-{
-    assigner a = {.surface = surface, .skeleton = skeleton};
-    MARROW_TRY(marrow_bones_find(scratch, surface->shape, skeleton, &a.bones));
-    MARROW_ALLOCATE(scratch, a.votes, skeleton->joint_count);
-    /* Larger parts come first, so a rivet follows a plate that follows the hull. */
-    for (int p = 0; p < surface->shape->part_count; p++) {
-        const marrow_loose_part *part = &surface->parts[p];
-        owners[p] = -1;
-        if (has_to_bend(surface, skeleton, p))
-            continue;
-        int joint = owners[p] = elect(&a, part);
-        if (a.bones.starts[joint] < a.bones.starts[joint + 1] &&
-            vec3_distance(part->centre, marrow_bones_closest(&a.bones, joint, part->centre)) <
-                0.4f * part->size)
-            continue;
-        int seat = find_seat(surface, p);
-        if (seat >= 0)
-            owners[p] = owners[seat];
-    }
-    return MARROW_OK;
-}
-
 /* Leaves the part's area that each joint has in `sums`, and returns the joint with most. */
 static int tally(const marrow_surface *surface, const marrow_loose_part *part,
                  const marrow_skin *skin, float *sums, int joint_count)
@@ -197,22 +173,41 @@ static int tally(const marrow_surface *surface, const marrow_loose_part *part,
     return best;
 }
 
-static void bind_part(const marrow_loose_part *part, int joint, marrow_skin *skin)
+/* A skull lies on the neck's short bones as much as on its own. */
+static int head_if_above_neck(const marrow_skeleton *skeleton, const marrow_loose_part *part, int joint)
 {
-    for (int i = 0; i < part->vertex_count; i++)
-        marrow_skin_bind(skin, part->vertices[i], joint);
+    int head = marrow_joint_with_role(skeleton, MARROW_ROLE_HEAD, 0);
+    if (head < 0 || skeleton->labels[joint].role != MARROW_ROLE_NECK)
+        return joint;
+    vec3 base = skeleton->positions[head], up = vec3_normalize(vec3_sub(base, skeleton->positions[0]));
+    return vec3_dot(vec3_sub(part->centre, base), up) > 0 ? head : joint;
 }
 
-marrow_status marrow_parts_stiffen(marrow_arena *scratch, const marrow_surface *surface,
-                                   const marrow_skeleton *skeleton, marrow_skin *skin)
+marrow_status marrow_parts_assign(marrow_arena *scratch, const marrow_surface *surface,
+                                  const marrow_skeleton *skeleton, const marrow_skin *skin, int *owners)
 {
-    float *sums;
-    MARROW_ALLOCATE(scratch, sums, skeleton->joint_count);
+    assigner a = {.surface = surface, .skeleton = skeleton};
+    bool *is_preset;
+    MARROW_TRY(marrow_bones_find(scratch, surface->shape, skeleton, &a.bones));
+    MARROW_ALLOCATE(scratch, a.votes, skeleton->joint_count);
+    MARROW_ALLOCATE(scratch, is_preset, surface->shape->part_count);
+    /* Larger parts come first, so a rivet follows a plate that follows the hull. */
     for (int p = 0; p < surface->shape->part_count; p++) {
         const marrow_loose_part *part = &surface->parts[p];
-        int best = tally(surface, part, skin, sums, skeleton->joint_count);
-        if (sums[best] > 0.8f * part->area || !has_to_bend(surface, skeleton, p))
-            bind_part(part, best, skin);
+        is_preset[p] = owners[p] >= 0;
+        if (is_preset[p])
+            continue;
+        int joint = skin ? tally(surface, part, skin, a.votes, skeleton->joint_count) : elect(&a, part);
+        if (a.votes[joint] < 0.8f * part->area && has_to_bend(surface, skeleton, p))
+            continue;
+        owners[p] = head_if_above_neck(skeleton, part, joint);
+        if (a.bones.starts[joint] < a.bones.starts[joint + 1] &&
+            vec3_distance(part->centre, marrow_bones_closest(&a.bones, joint, part->centre)) <
+                0.4f * part->size)
+            continue;
+        int seat = find_seat(surface, p);
+        if (seat >= 0 && owners[seat] >= 0 && !is_preset[seat])
+            owners[p] = owners[seat];
     }
     return MARROW_OK;
 }
@@ -259,7 +254,8 @@ marrow_status marrow_plates_stiffen(marrow_arena *scratch, const marrow_surface 
         if (!is_worn || sums[best] > 0.999f * part->area || sums[best] < 0.3f * part->area ||
             !is_plate(surface, skeleton, p))
             continue;
-        bind_part(part, best, skin);
+        for (int i = 0; i < part->vertex_count; i++)
+ marrow_skin_bind(skin, part->vertices[i], best);
     }
     return MARROW_OK;
 }

@@ -165,3 +165,7 @@ def test_no_part_of_the_wild_robot_stretches(marrow, shared, tmp_path):
     robot = Puppet(tmp_path / "robot.glb")
     assert robot.stretch(robot.random_pose(0)) < 1e-3
     assert len(set(robot.weights.argmax(1))) >= 12
+    bones = (robot.joints - robot.joints[robot.parents])[1:]
+    assert np.linalg.norm(bones, axis=1).min() > 0.01
+    skull = robot.vertices[:, 1] > 0.7 * robot.vertices[:, 1].max()
+    assert (robot.weight("head") + robot.weight("eye"))[skull].min() == 1

@@ -232,8 +232,29 @@ def edit_bones(path, output, knee, step, tail):
     return {"moved": moved_name, "bones": describe_bones()}
 
 
+def reach(path, bends, shift):
+    """Sets up IK as docs/targets.md says, and shifts the targets. Returns where the joints go."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=path, bone_heuristic="BLENDER")
+    (armature,) = objects("ARMATURE")
+    armature.animation_data_clear()
+    bones = armature.pose.bones
+    for bend, end in bends.items():
+        solver = bones[bend].constraints.new("IK")
+        solver.target, solver.subtarget = armature, f"ik_{end}"
+        solver.pole_target, solver.pole_subtarget = armature, f"pole_{bend}"
+        solver.chain_count, solver.pole_angle = 2, np.radians(90)
+        target = bones[f"ik_{end}"]
+        target.matrix = Matrix.Translation(Y_UP.T @ shift[end]) @ target.matrix
+    bpy.context.view_layer.update()
+    return {
+        bone.name: {"head": (Y_UP @ bone.head).tolist(), "x": (Y_UP @ bone.x_axis).tolist()}
+        for bone in bones
+    }
+
+
 def main(jobs, results):
-    functions = {function.__name__: function for function in (describe, play, convert, edit_bones)}
+    functions = {function.__name__: function for function in (describe, play, convert, edit_bones, reach)}
     answers = []
     for name, arguments in json.loads(Path(jobs).read_text()):
         try:

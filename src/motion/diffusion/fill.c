@@ -15,18 +15,27 @@
 #define FREE_TEMPERATURE 0.9f
 #define GIVEN_TEMPERATURE 0.5f /* Between given poses, the usual way is the one wanted. */
 #define PAST_SHARE 0.375f      /* Of a window that continues a take. */
-#define WIDEST_GAP 0.75f       /* Of one that is no cycle. */
+#define WIDEST_GAP 0.5f       /* Of one that is no cycle. */
 /* Less than these is the motion's own sway, and more is where it has got to. */
 #define LEAST_TRAVEL 0.15f
 #define LEAST_HEADING (30 * DEGREES)
+
+#define USUAL_SPREAD 0.03f /* Of the patches about their mean places. */
+#define MOST_GAIN 12.0f
+
+enum {
+    FEWEST_SHOWING = 4 /* Fewer poses do not show how large a motion is. */
+};
 
 typedef struct filler {
     marrow_improviser *by;
     marrow_clip *take;
     bool *known;
     marrow_patch_pose *poses; /* Of the known frames. */
+    int given_count;
     float cycle;              /* In frames. */
     bool repeats, wraps;      /* It has that cycle; the whole take is one. */
+    bool is_new; /* No frame is the user's. */
 } filler;
 
 /* Where a window lies, in time and on the floor. */
@@ -180,19 +189,45 @@ static void pose_frame(const filler *f, const placing *place, const marrow_windo
     marrow_fit_pose(&f->by->fitter, &pose, goals, puppet);
 }
 
+/* How far the patches stray from their `mean` in the given poses, of which there are `count`. */
+static float measure_given(const marrow_window *window, marrow_patch_pose *mean, int *count)
+{
+    float square = 0;
+    for (int step = 0; step < MARROW_WINDOW; step++) {
+        if (window->is_given[step])
+            marrow_patch_pose_blend(mean, &window->poses[step], 1 / (float)++*count, mean);
+    }
+    for (int step = 0; step < MARROW_WINDOW; step++) {
+        for (int k = 0; window->is_given[step] && k < MARROW_PATCHES; k++)
+            square += vec3_distance_squared(window->poses[step].moves[k].shift, mean->moves[k].shift);
+    }
+    return sqrtf(square / (float)(MARROW_PATCHES * int_max(*count, 1)));
+}
+
+static void magnify(marrow_window *window, const marrow_patch_pose *mean, float gain)
+{
+    for (int step = 0; step < MARROW_WINDOW; step++)
+        marrow_patch_pose_blend(mean, &window->poses[step], gain, &window->poses[step]);
+}
+
+/* The network's own error would drown a slight motion, so it is shown that enlarged. */
 static marrow_status sample(const filler *f, placing *place, marrow_window *window)
 {
     float noise[MARROW_PATCHES * MARROW_MOTION_LATENT];
-    int given = 0;
+    marrow_patch_pose mean = {0};
+    int count = 0;
     find_course(f, place);
-    for (int step = 0; step < MARROW_WINDOW; step++) {
+    for (int step = 0; step < MARROW_WINDOW; step++)
         window->is_given[step] = read_step(f, place, step, &window->poses[step]);
-        given += window->is_given[step] && step % MARROW_WINDOW_STEPS != 0;
-    }
-    draw_noise(&f->by->random, given ? GIVEN_TEMPERATURE : FREE_TEMPERATURE, noise,
+    float spread = measure_given(window, &mean, &count);
+    float gain = count < FEWEST_SHOWING ? 1 : float_clamp(USUAL_SPREAD / (spread + 1e-6f), 1, MOST_GAIN);
+    draw_noise(&f->by->random, f->is_new ? FREE_TEMPERATURE : GIVEN_TEMPERATURE, noise,
                MARROW_PATCHES * MARROW_MOTION_LATENT);
     window->motion = f->by->motion;
-    return marrow_motion_network_sample(&f->by->network, noise, window, f->by->error);
+    magnify(window, &mean, gain);
+    MARROW_TRY(marrow_motion_network_sample(&f->by->network, noise, window, f->by->error));
+    magnify(window, &mean, 1 / gain);
+    return MARROW_OK;
 }
 
 /* The joints that the network does not pose go straight from one frame to the other. */
@@ -273,7 +308,9 @@ static marrow_status fill_gaps(const filler *f)
         if (f->known[from + 1])
             continue;
         float gap = (float)(to - from), span = f->cycle;
-        if (f->known[to] && gap <= 1.08f * f->cycle) {
+        /* Frames that outlast the gap and do not repeat show a motion that is as slow as it. */
+        bool is_slow = !f->repeats && (float)f->given_count > 0.9f * gap;
+        if (f->known[to] && (is_slow || gap <= 1.08f * f->cycle)) {
             span = float_max(span, f->repeats ? gap : gap / WIDEST_GAP);
             MARROW_TRY(fill_window(
                 f, (placing){.start = (float)from + (gap - span) / 2, .span = span}, from, to));
@@ -295,6 +332,7 @@ static marrow_status begin(marrow_arena *arena, marrow_improviser *by, bool *kno
     for (int frame = 0; frame < take->frame_count; frame++) {
         if (known[frame]) {
             observe(f, frame);
+            f->given_count++;
             count = frame + 1;
         }
     }
@@ -364,7 +402,7 @@ marrow_status marrow_improvise_loop(marrow_arena *arena, marrow_improviser *impr
         marrow_clip_allocate(arena, improviser->body->joint_count, steps + 1, FRAME_RATE, take));
     MARROW_ALLOCATE(arena, known, steps + 1);
     MARROW_TRY(begin(arena, improviser, known, take, &f));
-    f.repeats = true;
+    f.repeats = f.is_new = true;
     f.cycle = (float)first;
     MARROW_TRY(fill_window(&f, (placing){.span = f.cycle}, 0, first));
     for (int cycle = 2; cycle <= cycles; cycle++) {

@@ -3,9 +3,10 @@
 #include "motion/turns.h"
 #include "shape/sample.h"
 
-#define PURE_SHARE 0.75f /* A point that follows its patch less is used only if none does better.  \
-                          */
-#define THINNEST 0.25f   /* Of a patch's longest radius. */
+#define PURE_SHARE                                                                                 \
+    0.75f              /* A point that follows its patch less is used only if none does better.    \
+                        */
+#define THINNEST 0.25f /* Of a patch's longest radius. */
 #define SMALLEST 0.004f
 
 enum {

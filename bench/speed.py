@@ -1,11 +1,12 @@
 """Times the command. Run it on an idle machine; it exits with 1 if a target is missed.
 
-blender  the whole `marrow rig` against Blender's weighting alone, at 100,000 triangles
-scale    one shape at 200,000 and at 2 million triangles
+blender  the whole `marrow rig` against Blender's weighting alone, at two sizes
+stages   each stage and the peak memory, from 5,000 to 5 million triangles
 limits   refusing a file past each limit, under a 1 GiB memory cap
 """
 
 import argparse
+import itertools
 import json
 import os
 import platform
@@ -18,12 +19,16 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from harness import MARROW, REPOSITORY, SHARED, Run, measure, require_shared
+from stages import time_stages
 from subdivide import subdivide
 
 sys.dont_write_bytecode = True
 sys.path += [str(SHARED / "tools"), str(REPOSITORY / "tests/helpers")]
 
 MODELS = ("m2m--sintel", "q_animals--alpaca")
+MOST_RATIOS = {100_000: 1 / 6, 400_000: 1 / 15}
+SIZES = (5_000, 50_000, 200_000, 2_000_000, 5_000_000)
+MOST_MIB = {2_000_000: 1536, 5_000_000: 3072}
 
 
 @dataclass
@@ -37,7 +42,7 @@ class Figure:
         return self.most is not None and self.value > self.most
 
     def __str__(self) -> str:
-        target = "" if self.most is None else f"at most {self.most:g}"
+        target = "" if self.most is None else f"at most {self.most:.4g}"
         value = f"{self.value:.0f}" if self.value >= 100 else f"{self.value:.3f}"
         return f"{self.name:<58} {value:>9}  {target}{'  MISSED' * self.missed}".rstrip()
 
@@ -73,28 +78,30 @@ def weigh_in_blender(mesh: Path, skeleton: Path) -> float:
 
 
 def against_blender(folder: Path, repeats: int) -> Iterator[Figure]:
-    for model in MODELS:
-        mesh, skeleton, triangle_count = write_subdivided(model, 100_000, folder)
+    for (size, most), model in itertools.product(MOST_RATIOS.items(), MODELS):
+        mesh, skeleton, triangle_count = write_subdivided(model, size, folder)
         pairs = [(rig(mesh), weigh_in_blender(mesh, skeleton)) for _ in range(repeats)]
         ours = statistics.median(run.seconds for run, _ in pairs)
         theirs = statistics.median(seconds for _, seconds in pairs)
-        yield Figure(f"{model}: triangles", triangle_count)
-        yield Figure(f"{model}: marrow rig, s", ours)
-        yield Figure(f"{model}: Blender's weighting, s", theirs)
-        yield Figure(f"{model}: time ratio", ours / theirs, 0.25)
-        yield Figure(f"{model}: peak memory, MiB", max(run.peak_mib for run, _ in pairs), 300)
+        name = f"{model}, {triangle_count} triangles"
+        yield Figure(f"{name}: marrow rig, s", ours)
+        yield Figure(f"{name}: Blender's weighting, s", theirs)
+        yield Figure(f"{name}: time ratio", ours / theirs, most)
+        yield Figure(f"{name}: peak memory, MiB", max(run.peak_mib for run, _ in pairs), 500)
 
 
-def at_scale(folder: Path, repeats: int) -> Iterator[Figure]:
-    times = []
-    for wanted in (200_000, 2_000_000):
-        mesh, _, triangle_count = write_subdivided(MODELS[1], wanted, folder)
-        runs = [rig(mesh) for _ in range(repeats)]
-        times.append(statistics.median(run.seconds for run in runs))
-        name = f"{MODELS[1]}, {triangle_count} triangles"
-        yield Figure(f"{name}: s", times[-1])
-        yield Figure(f"{name}: peak memory, MiB", max(run.peak_mib for run in runs), 1536)
-    yield Figure("time ratio for ten times the triangles", times[1] / times[0], 10)
+def by_stage(folder: Path, repeats: int) -> Iterator[Figure]:
+    totals = {}
+    for size in SIZES:
+        mesh, _, triangle_count = write_subdivided(MODELS[1], size, folder)
+        name = f"{triangle_count} triangles"
+        runs = [time_stages(mesh) for _ in range(repeats)]
+        for stage in runs[0]:
+            yield Figure(f"{name}: {stage}, s", statistics.median(run[stage] for run in runs))
+        totals[size] = statistics.median(sum(run.values()) for run in runs)
+        yield Figure(f"{name}: all, s", totals[size])
+        yield Figure(f"{name}: peak memory, MiB", rig(mesh).peak_mib, MOST_MIB.get(size))
+    yield Figure("time ratio, 2 million to 200,000", totals[2_000_000] / totals[200_000], 10)
 
 
 def past_limits(folder: Path, repeats: int) -> Iterator[Figure]:
@@ -110,7 +117,7 @@ def past_limits(folder: Path, repeats: int) -> Iterator[Figure]:
         yield Figure(f"refusing {name}: slowest, s", max(run.seconds for run in runs), 2)
 
 
-PARTS = {"blender": against_blender, "scale": at_scale, "limits": past_limits}
+PARTS = {"blender": against_blender, "stages": by_stage, "limits": past_limits}
 
 
 def main() -> int:

@@ -145,9 +145,11 @@ static void print_quality(marrow_session *session, const json_object *quality)
                                                100 * marrow_result_number(quality, "symmetry"))
                                : "";
     marrow_console_line(
-        &session->console, "Quality: %.0f/100 (inside %.0f%%, coverage %.0f%%%s, stretch %.3g)",
+        &session->console,
+        "Quality: %.0f/100 (inside %.0f%%, coverage %.0f%%, closeness %.0f%%%s, stretch %.3g)",
         marrow_result_number(quality, "score"), 100 * marrow_result_number(quality, "inside"),
-        100 * marrow_result_number(quality, "coverage"), symmetry,
+        100 * marrow_result_number(quality, "coverage"),
+        100 * marrow_result_number(quality, "closeness"), symmetry,
         marrow_result_number(quality, "stretch"));
     print_sentences(&session->console, "note", marrow_result_get(quality, "notes"));
 }

@@ -22,7 +22,7 @@ WARM_UP = 0.03
 """The share of the run in which the learning rate rises."""
 COOL_DOWN = 0.6
 """The share in which it falls, in a straight line."""
-AVERAGE_SPAN = 0.03
+AVERAGE_SPAN = 0.15
 """The share of the steps so far that the exported weights are averaged over."""
 LONGEST_GRADIENT = 1.0
 
@@ -136,7 +136,7 @@ class Run:
         torch.manual_seed(seed)  # For dropout, so that a resumed run repeats an unbroken one.
         batch = self._batch(self._draw(), seed, True)
         with self._precision():
-            loss, figures = self.loss(self.model, batch)
+            loss, figures = self.loss(self.network.learner(self.model, self.step), batch)
         self.model.zero_grad()
         torch.autograd.backward(loss)
         self._share_gradients()
@@ -155,11 +155,13 @@ class Run:
         """By hand, since a network's loss may call any of its model's methods, or skip some."""
         if self.processes == 1:
             return
-        gradients = [torch.zeros_like(p) if p.grad is None else p.grad for p in self.trained]
+        learner = self.network.learner(self.model, self.step)
+        trained = [p for p in learner.parameters() if p.requires_grad]
+        gradients = [torch.zeros_like(p) if p.grad is None else p.grad for p in trained]
         flat = torch.cat([gradient.flatten() for gradient in gradients]) / self.processes
         dist.all_reduce(flat)
-        pieces = flat.split([p.numel() for p in self.trained])
-        for parameter, piece in zip(self.trained, pieces, strict=True):
+        pieces = flat.split([p.numel() for p in trained])
+        for parameter, piece in zip(trained, pieces, strict=True):
             parameter.grad = piece.view_as(parameter)
 
     @torch.no_grad()

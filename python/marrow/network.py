@@ -58,6 +58,10 @@ class Network(ABC):
     def loss(self, model: torch.nn.Module, batch: Tensors) -> tuple[torch.Tensor, Tensors]:
         """What to minimise, and figures that the log averages."""
 
+    def learner(self, model: torch.nn.Module, step: int) -> torch.nn.Module:
+        """The part of the model that this step trains."""
+        return model
+
     def optimisers(self, model: torch.nn.Module) -> list[torch.optim.Optimizer]:
         """The loop scales the rate of each of their groups by its schedule."""
         trained = [p for p in model.parameters() if p.requires_grad]

@@ -17,6 +17,7 @@ LOCAL_LAYERS, PATCH_LAYERS, SLOT_LAYERS = 2, 5, 2
 INPUTS, VOTES, PARTS, SIDES, PLANS = 50, 4, 24, 3, 9
 CENTRE_SLOTS, SIDE_SLOTS, LONGEST_CHAIN = 20, 32, 16
 SLOTS = CENTRE_SLOTS + 2 * SIDE_SLOTS
+MOST_MEMBERS = 4
 OFFSET_UNIT, DOUBT_UNIT = 0.1, 0.03
 DROPOUT = 0.12
 MEASURE_SCALES = (3.0, 2.0, 2.0, 2.0, 2.0, 3.0, 4.0, 4.0, 4.0, 1.0, 30.0)
@@ -166,8 +167,6 @@ class PointNetwork(nn.Module):
             slots = layer(slots, patches)
         slots = self.slot_head(self.slot_norm(slots)).float()
         return {
-            "point_features": points,
-            "patch_features": patches,
             "votes": centres[:, :, None] + OFFSET_UNIT * votes[..., :3],
             "doubts": DOUBT_UNIT * votes[..., 3].clamp(-3, 3).exp(),
             "parts": self.part_head(points),
@@ -180,3 +179,14 @@ class PointNetwork(nn.Module):
             "slot_last": slots[..., 5],
             "slot_counts": slots[..., 6:],
         }
+
+
+class Committee(nn.ModuleList):
+    """Networks that learn apart and so err apart. Their mean misses by less than any of them."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(PointNetwork() for _ in range(size))
+
+    def forward(self, batch: Tensors) -> Tensors:
+        answers = [member(batch) for member in self]
+        return {name: torch.stack([a[name] for a in answers]).mean(0) for name in answers[0]}

@@ -155,6 +155,7 @@ static marrow_status report_quality(inspection *in, const marrow_shape *shape,
     MARROW_TRY(marrow_json_set_int(entry, "score", lroundf(quality.score)));
     MARROW_TRY(set_rounded(entry, "inside", quality.inside));
     MARROW_TRY(set_rounded(entry, "coverage", quality.coverage));
+    MARROW_TRY(set_rounded(entry, "closeness", quality.closeness));
     MARROW_TRY(quality.symmetry < 0 ? set_null(entry, "symmetry")
                                     : set_rounded(entry, "symmetry", quality.symmetry));
     MARROW_TRY(set_rounded(entry, "stretch", quality.stretch));

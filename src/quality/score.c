@@ -9,9 +9,11 @@
 /* Surface this far beyond the ball around its nearest bone starts, and stops, counting as bare. */
 #define COVERED 0.06f
 #define BARE 0.16f
-#define LONGEST_BONE                                                                               \
-    0.3f /* What lies farther from a joint cannot bend, whatever bone it is on.                    \
-          */
+/* What lies farther from a joint cannot bend, whatever bone it is on. */
+#define LONGEST_BONE 0.3f
+/* Mean distances from the surface to a bone: of a slim body, and at which closeness would be 0. */
+#define CLOSE 0.03f
+#define REMOTE 0.6f
 #define SYMMETRIC_SHAPE 0.8f
 #define LOPSIDED 0.03f
 /* Artists' rigs stretch by about the first; the second is a rig that tears. */
@@ -65,6 +67,22 @@ static marrow_status share_covered(marrow_arena *scratch, const marrow_shape *sh
     return MARROW_OK;
 }
 
+/* In a thin limb a bone has one place to be. In a bulky body, or with few bones, it is a guess. */
+static float measure_closeness(const marrow_shape *shape, const marrow_bones *bones)
+{
+    float mean = 0;
+    for (int i = 0; i < COVERAGE_SAMPLES; i++) {
+        vec3 point = shape->samples[i].position;
+        float least = REMOTE * REMOTE;
+        for (int b = 0; b < bones->starts[bones->joint_count]; b++)
+            least = float_min(
+                least, vec3_distance_squared(point, segment_closest(bones->bones[b].head,
+                                                                    bones->bones[b].tail, point)));
+        mean += sqrtf(least) / COVERAGE_SAMPLES;
+    }
+    return float_clamp((REMOTE - mean) / (REMOTE - CLOSE), 0, 1);
+}
+
 static float joint_symmetry(const marrow_skeleton *skeleton)
 {
     float total = 0;
@@ -92,6 +110,7 @@ marrow_status marrow_score_skeleton(marrow_arena *scratch, const marrow_shape *s
     marrow_bones bones;
     MARROW_TRY(marrow_bones_find(scratch, shape, skeleton, &bones));
     quality->inside = share_inside(&shape->volume, &bones);
+    quality->closeness = measure_closeness(shape, &bones);
     quality->symmetry = shape->symmetry >= SYMMETRIC_SHAPE ? joint_symmetry(skeleton) : -1;
     return share_covered(scratch, shape, &bones, &quality->coverage);
 }
@@ -107,7 +126,8 @@ marrow_status marrow_score_rig(marrow_arena *scratch, const marrow_shape *shape,
     float balance = quality->symmetry < 0 ? 1 : 0.8f + 0.2f * quality->symmetry;
     float firmness =
         float_clamp((RUINOUS_STRETCH - quality->stretch) / (RUINOUS_STRETCH - FAIR_STRETCH), 0, 1);
-    quality->score = 100 * quality->inside * quality->coverage * balance * firmness;
+    quality->score =
+        100 * quality->inside * quality->coverage * quality->closeness * balance * firmness;
 
     note_if(quality, quality->inside < 0.85f,
             "Bones pass outside the mesh. If the file holds scenery or several models, pick one "

@@ -61,44 +61,44 @@ static void write_inputs(const marrow_points *points, buffers *b)
     }
 }
 
-static marrow_tensor *convolve(marrow_nn *nn, marrow_tensor *x, const marrow_points *points,
-                               const char *stack)
+static marrow_tensor *convolve(marrow_nn *nn, int member, marrow_tensor *x,
+                               const marrow_points *points, const char *stack)
 {
     int layers = marrow_nn_size(nn, "local_layers", 1, MOST_LAYERS);
     for (int i = 0; i < layers; i++) {
         int mark = marrow_nn_mark(nn);
-        marrow_tensor *own = marrow_nn_layer_norm(nn, x, "%s.%d.norm", stack, i);
-        marrow_tensor *sent = marrow_nn_linear(nn, own, "%s.%d.send", stack, i);
+        marrow_tensor *own = marrow_nn_layer_norm(nn, x, "%d.%s.%d.norm", member, stack, i);
+        marrow_tensor *sent = marrow_nn_linear(nn, own, "%d.%s.%d.send", member, stack, i);
         marrow_tensor *heard =
             marrow_nn_pool_neighbours(nn, sent, (const int *)points->neighbours, MARROW_POINTS,
                                       MARROW_POINT_NEIGHBOURS, MARROW_POOL_MAX);
         marrow_tensor *both = marrow_nn_join_columns(nn, own, marrow_nn_subtract(nn, heard, sent));
         marrow_tensor *mixed =
-            marrow_nn_relu(nn, marrow_nn_linear(nn, both, "%s.%d.mix", stack, i));
-        x = marrow_nn_add(nn, x, marrow_nn_linear(nn, mixed, "%s.%d.out", stack, i));
+            marrow_nn_relu(nn, marrow_nn_linear(nn, both, "%d.%s.%d.mix", member, stack, i));
+        x = marrow_nn_add(nn, x, marrow_nn_linear(nn, mixed, "%d.%s.%d.out", member, stack, i));
         x = marrow_nn_rewind(nn, mark, x);
     }
     return x;
 }
 
 /* A transformer, whose tokens also attend to `others` if there are any. */
-static marrow_tensor *confer(marrow_nn *nn, marrow_tensor *x, const marrow_tensor *others,
-                             const char *stack)
+static marrow_tensor *confer(marrow_nn *nn, int member, marrow_tensor *x,
+                             const marrow_tensor *others, const char *stack)
 {
     int layers = marrow_nn_size(nn, stack, 1, MOST_LAYERS);
     for (int i = 0; i < layers; i++) {
         int mark = marrow_nn_mark(nn);
-        marrow_tensor *own = marrow_nn_layer_norm(nn, x, "%s.%d.norm", stack, i);
+        marrow_tensor *own = marrow_nn_layer_norm(nn, x, "%d.%s.%d.norm", member, stack, i);
         marrow_tensor *seen = others ? marrow_nn_join_rows(nn, own, others) : own;
-        marrow_tensor *queries = marrow_nn_linear(nn, own, "%s.%d.query", stack, i);
-        marrow_tensor *keys = marrow_nn_linear(nn, seen, "%s.%d.key", stack, i);
-        marrow_tensor *values = marrow_nn_linear(nn, seen, "%s.%d.value", stack, i);
+        marrow_tensor *queries = marrow_nn_linear(nn, own, "%d.%s.%d.query", member, stack, i);
+        marrow_tensor *keys = marrow_nn_linear(nn, seen, "%d.%s.%d.key", member, stack, i);
+        marrow_tensor *values = marrow_nn_linear(nn, seen, "%d.%s.%d.value", member, stack, i);
         marrow_tensor *heard =
             marrow_nn_attend(nn, queries, keys, values, (marrow_attention){.heads = HEADS});
-        x = marrow_nn_add(nn, x, marrow_nn_linear(nn, heard, "%s.%d.out", stack, i));
-        own = marrow_nn_layer_norm(nn, x, "%s.%d.second_norm", stack, i);
-        own = marrow_nn_relu(nn, marrow_nn_linear(nn, own, "%s.%d.up", stack, i));
-        x = marrow_nn_add(nn, x, marrow_nn_linear(nn, own, "%s.%d.down", stack, i));
+        x = marrow_nn_add(nn, x, marrow_nn_linear(nn, heard, "%d.%s.%d.out", member, stack, i));
+        own = marrow_nn_layer_norm(nn, x, "%d.%s.%d.second_norm", member, stack, i);
+        own = marrow_nn_relu(nn, marrow_nn_linear(nn, own, "%d.%s.%d.up", member, stack, i));
+        x = marrow_nn_add(nn, x, marrow_nn_linear(nn, own, "%d.%s.%d.down", member, stack, i));
         x = marrow_nn_rewind(nn, mark, x);
     }
     return x;
@@ -108,22 +108,24 @@ typedef struct features {
     marrow_tensor *inputs, *points, *patches;
 } features;
 
-static features encode(marrow_nn *nn, const marrow_points *points, const buffers *b)
+static features encode(marrow_nn *nn, int member, const marrow_points *points, const buffers *b)
 {
     marrow_tensor *inputs = marrow_nn_input(nn, (const float *)b->inputs, MARROW_POINTS, INPUTS);
-    marrow_tensor *x = convolve(nn, marrow_nn_linear(nn, inputs, "embed"), points, "before");
+    marrow_tensor *x =
+        convolve(nn, member, marrow_nn_linear(nn, inputs, "%d.embed", member), points, "before");
 
     marrow_tensor *means =
         marrow_nn_input(nn, (const float *)b->patch_means, MARROW_PATCHES, MARROW_POINTS);
     means = marrow_nn_matmul(nn, means, x);
     marrow_tensor *patches =
         marrow_nn_join_columns(nn, means, marrow_nn_slice_rows(nn, inputs, 0, MARROW_PATCHES));
-    patches = confer(nn, marrow_nn_linear(nn, patches, "to_patch"), NULL, "patch_layers");
-    patches = marrow_nn_layer_norm(nn, patches, "patch_norm");
+    patches = confer(nn, member, marrow_nn_linear(nn, patches, "%d.to_patch", member), NULL,
+                     "patch_layers");
+    patches = marrow_nn_layer_norm(nn, patches, "%d.patch_norm", member);
 
-    marrow_tensor *told = marrow_nn_linear(nn, patches, "from_patch");
+    marrow_tensor *told = marrow_nn_linear(nn, patches, "%d.from_patch", member);
     x = marrow_nn_add(nn, x, marrow_nn_gather(nn, told, points->patches, MARROW_POINTS));
-    x = marrow_nn_layer_norm(nn, convolve(nn, x, points, "after"), "point_norm");
+    x = marrow_nn_layer_norm(nn, convolve(nn, member, x, points, "after"), "%d.point_norm", member);
     return (features){inputs, x, patches};
 }
 
@@ -134,48 +136,47 @@ static marrow_vote read_vote(vec3 origin, const float *raw)
                          DOUBT_UNIT * expf(float_clamp(raw[3], -3, 3))};
 }
 
-static marrow_status read_odds(marrow_nn *nn, const marrow_tensor *x, const char *head, int columns,
-                               float *odds, marrow_error *error)
+static marrow_status read_odds(marrow_nn *nn, int member, const marrow_tensor *x, const char *head,
+                               int columns, float *odds, marrow_error *error)
 {
-    marrow_tensor *logits = marrow_nn_linear(nn, x, "%s", head);
+    marrow_tensor *logits = marrow_nn_linear(nn, x, "%d.%s", member, head);
     return marrow_nn_read(nn, marrow_nn_softmax(nn, logits), marrow_nn_rows(x), columns, odds,
                           error);
 }
 
-static marrow_status read_points(marrow_nn *nn, const marrow_points *points, features f, buffers *b,
-                                 marrow_point_outputs *out, marrow_error *error)
+static marrow_status read_points(marrow_nn *nn, int member, const marrow_points *points, features f,
+                                 buffers *b, marrow_point_outputs *out, marrow_error *error)
 {
-    MARROW_TRY(marrow_nn_read(nn, f.points, MARROW_POINTS, MARROW_POINT_WIDTH,
-                              (float *)out->point_features, error));
-    MARROW_TRY(marrow_nn_read(nn, f.patches, MARROW_PATCHES, MARROW_PATCH_WIDTH,
-                              (float *)out->patch_features, error));
-    MARROW_TRY(marrow_nn_read(nn, marrow_nn_linear(nn, f.points, "vote_head"), MARROW_POINTS,
-                              4 * MARROW_VOTE_KINDS, (float *)b->votes, error));
+    MARROW_TRY(marrow_nn_read(nn, marrow_nn_linear(nn, f.points, "%d.vote_head", member),
+                              MARROW_POINTS, 4 * MARROW_VOTE_KINDS, (float *)b->votes, error));
     for (int p = 0; p < MARROW_POINTS; p++) {
         for (int kind = 0; kind < MARROW_VOTE_KINDS; kind++)
             out->votes[p][kind] = read_vote(points->centres[p], b->votes[p][kind]);
     }
-    MARROW_TRY(read_odds(nn, f.points, "part_head", MARROW_PART_COUNT, (float *)out->parts, error));
-    MARROW_TRY(read_odds(nn, f.points, "side_head", MARROW_SIDE_COUNT, (float *)out->sides, error));
+    MARROW_TRY(read_odds(nn, member, f.points, "part_head", MARROW_PART_COUNT, (float *)out->parts,
+                         error));
+    MARROW_TRY(read_odds(nn, member, f.points, "side_head", MARROW_SIDE_COUNT, (float *)out->sides,
+                         error));
     marrow_tensor *body = marrow_nn_pool(nn, f.patches, MARROW_PATCHES, MARROW_POOL_MEAN);
-    return read_odds(nn, body, "plan_head", MARROW_BODY_COUNT, out->plans, error);
+    return read_odds(nn, member, body, "plan_head", MARROW_BODY_COUNT, out->plans, error);
 }
 
-static marrow_status read_slots(marrow_nn *nn, const marrow_points *points, features f, buffers *b,
-                                marrow_slot_reading *slots, marrow_error *error)
+static marrow_status read_slots(marrow_nn *nn, int member, const marrow_points *points, features f,
+                                buffers *b, marrow_slot_reading *slots, marrow_error *error)
 {
-    marrow_tensor *queries = marrow_nn_weight(nn, "slot_queries");
+    marrow_tensor *queries = marrow_nn_weight(nn, "%d.slot_queries", member);
     marrow_tensor *heat = marrow_nn_softmax(nn, marrow_nn_matmul_transposed(nn, queries, f.points));
     marrow_tensor *centres = marrow_nn_input(nn, (const float *)points->centres, MARROW_POINTS, 3);
     MARROW_TRY(marrow_nn_read(nn, marrow_nn_matmul(nn, heat, centres), MARROW_SLOTS, 3,
                               (float *)b->anchors, error));
 
     marrow_tensor *x = marrow_nn_matmul(nn, heat, marrow_nn_join_columns(nn, f.points, f.inputs));
-    x = marrow_nn_linear(nn, x, "to_slot");
-    x = marrow_nn_add(nn, x, marrow_nn_weight(nn, "slot_embedding"));
-    x = marrow_nn_layer_norm(nn, confer(nn, x, f.patches, "slot_layers"), "slot_norm");
-    MARROW_TRY(marrow_nn_read(nn, marrow_nn_linear(nn, x, "slot_head"), MARROW_SLOTS, SLOT_OUTPUTS,
-                              (float *)b->slots, error));
+    x = marrow_nn_linear(nn, x, "%d.to_slot", member);
+    x = marrow_nn_add(nn, x, marrow_nn_weight(nn, "%d.slot_embedding", member));
+    x = marrow_nn_layer_norm(nn, confer(nn, member, x, f.patches, "slot_layers"), "%d.slot_norm",
+                             member);
+    MARROW_TRY(marrow_nn_read(nn, marrow_nn_linear(nn, x, "%d.slot_head", member), MARROW_SLOTS,
+                              SLOT_OUTPUTS, (float *)b->slots, error));
     for (int s = 0; s < MARROW_SLOTS; s++) {
         const float *raw = b->slots[s];
         slots[s] = (marrow_slot_reading){
@@ -185,23 +186,25 @@ static marrow_status read_slots(marrow_nn *nn, const marrow_points *points, feat
     return MARROW_OK;
 }
 
-static marrow_status run(marrow_arena *scratch, marrow_nn *nn, const marrow_points *points,
-                         marrow_point_outputs *outputs, marrow_error *error)
+static marrow_status run(marrow_arena *scratch, marrow_nn *nn, int member,
+                         const marrow_points *points, marrow_point_outputs *outputs,
+                         marrow_error *error)
 {
     buffers *b;
     MARROW_ALLOCATE(scratch, b, 1);
     write_inputs(points, b);
-    features f = encode(nn, points, b);
-    MARROW_TRY(read_points(nn, points, f, b, outputs, error));
-    return read_slots(nn, points, f, b, outputs->slots, error);
+    features f = encode(nn, member, points, b);
+    MARROW_TRY(read_points(nn, member, points, f, b, outputs, error));
+    return read_slots(nn, member, points, f, b, outputs->slots, error);
 }
 
-marrow_status marrow_points_run(marrow_nn *nn, const marrow_points *points,
+marrow_status marrow_points_run(marrow_nn *nn, int turn, const marrow_points *points,
                                 marrow_point_outputs *outputs, marrow_error *error)
 {
     marrow_arena scratch = {0};
+    int member = turn % marrow_nn_size(nn, "members", 1, MARROW_POINT_PASSES);
     int mark = marrow_nn_mark(nn);
-    marrow_status status = run(&scratch, nn, points, outputs, error);
+    marrow_status status = run(&scratch, nn, member, points, outputs, error);
     marrow_nn_rewind(nn, mark, NULL);
     marrow_arena_release(&scratch);
     return status;

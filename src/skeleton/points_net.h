@@ -4,10 +4,10 @@
 
 #include "skeleton/reading.h"
 
+#define MARROW_POINT_PASSES 4
+
 /* Parts, sides and plans are probabilities. */
 typedef struct marrow_point_outputs {
-    float point_features[MARROW_POINTS][MARROW_POINT_WIDTH];
-    float patch_features[MARROW_PATCHES][MARROW_PATCH_WIDTH];
     marrow_vote votes[MARROW_POINTS][MARROW_VOTE_KINDS];
     float parts[MARROW_POINTS][MARROW_PART_COUNT];
     float sides[MARROW_POINTS][MARROW_SIDE_COUNT];
@@ -15,8 +15,8 @@ typedef struct marrow_point_outputs {
     marrow_slot_reading slots[MARROW_SLOTS];
 } marrow_point_outputs;
 
-/* `nn` holds weights of the kind "points". */
-marrow_status marrow_points_run(marrow_nn *nn, const marrow_points *points,
+/* `nn` holds weights of the kind "points": a committee of networks, which take turns. */
+marrow_status marrow_points_run(marrow_nn *nn, int turn, const marrow_points *points,
                                 marrow_point_outputs *outputs, marrow_error *error);
 
 #endif

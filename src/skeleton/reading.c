@@ -1,5 +1,5 @@
-/* The network sees the shape and its mirror image, and the two answers are averaged. The slots are
- * averaged over two more spreads of points as well. */
+/* One member of the committee sees the shape and another its mirror image, and their answers are
+ * averaged. For the slots and the body plan, two more see another spread of points. */
 #include "skeleton/points_net.h"
 
 #define LEAST_SYMMETRY 0.3f
@@ -22,21 +22,30 @@ static void average(float *values, const float *others, int count)
         values[i] = (values[i] + others[i]) / 2;
 }
 
-static marrow_vote join_mirrored_votes(marrow_vote vote, marrow_vote image)
+static marrow_vote join_votes(marrow_vote vote, marrow_vote other)
 {
-    return (marrow_vote){
-        vec3_scale(vec3_add(vote.position, marrow_mirror_image(image.position)), 0.5f),
-        (vote.doubt + image.doubt) / 2};
+    return (marrow_vote){vec3_scale(vec3_add(vote.position, other.position), 0.5f),
+                         (vote.doubt + other.doubt) / 2};
 }
 
-static marrow_slot_reading join_mirrored_slots(marrow_slot_reading slot,
-                                               const marrow_slot_reading *image)
+static marrow_vote mirror_vote(marrow_vote vote)
 {
-    slot.vote = join_mirrored_votes(slot.vote, image->vote);
-    average(&slot.presence, &image->presence, 1);
-    average(&slot.last, &image->last, 1);
-    average(slot.counts, image->counts, MARROW_LONGEST_CHAIN);
+    return (marrow_vote){marrow_mirror_image(vote.position), vote.doubt};
+}
+
+static marrow_slot_reading join_slots(marrow_slot_reading slot, const marrow_slot_reading *other)
+{
+    slot.vote = join_votes(slot.vote, other->vote);
+    average(&slot.presence, &other->presence, 1);
+    average(&slot.last, &other->last, 1);
+    average(slot.counts, other->counts, MARROW_LONGEST_CHAIN);
     return slot;
+}
+
+static marrow_slot_reading join_mirrored_slots(marrow_slot_reading slot, marrow_slot_reading image)
+{
+    image.vote = mirror_vote(image.vote);
+    return join_slots(slot, &image);
 }
 
 static void join_mirrored(marrow_point_outputs *outputs, const marrow_point_outputs *image)
@@ -44,7 +53,7 @@ static void join_mirrored(marrow_point_outputs *outputs, const marrow_point_outp
     for (int p = 0; p < MARROW_POINTS; p++) {
         for (int kind = 0; kind < MARROW_VOTE_KINDS; kind++)
             outputs->votes[p][kind] =
-                join_mirrored_votes(outputs->votes[p][kind], image->votes[p][kind]);
+                join_votes(outputs->votes[p][kind], mirror_vote(image->votes[p][kind]));
         average(outputs->parts[p], image->parts[p], MARROW_PART_COUNT);
         for (int side = 0; side < MARROW_SIDE_COUNT; side++)
             average(&outputs->sides[p][side], &image->sides[p][marrow_side_mirror(side)], 1);
@@ -52,7 +61,7 @@ static void join_mirrored(marrow_point_outputs *outputs, const marrow_point_outp
     average(outputs->plans, image->plans, MARROW_BODY_COUNT);
     for (int s = 0; s < MARROW_SLOTS; s++)
         outputs->slots[s] =
-            join_mirrored_slots(outputs->slots[s], &image->slots[marrow_slot_twin(s)]);
+            join_mirrored_slots(outputs->slots[s], image->slots[marrow_slot_twin(s)]);
 }
 
 /* A sword or a parting spoils a surface's symmetry, but not its skeleton's. */
@@ -75,7 +84,7 @@ static void mirror_slots(marrow_slot_reading *slots)
 {
     for (int s = 0; s < MARROW_CENTRE_SLOTS + MARROW_SIDE_SLOTS; s++) {
         marrow_slot_reading *twin = &slots[marrow_slot_twin(s)];
-        *twin = slots[s] = join_mirrored_slots(slots[s], twin);
+        *twin = slots[s] = join_mirrored_slots(slots[s], *twin);
         twin->vote.position.x = -twin->vote.position.x;
     }
 }
@@ -101,25 +110,18 @@ static marrow_status label_points(marrow_arena *arena, const marrow_point_output
     return MARROW_OK;
 }
 
-/* Averages `slots` with those of two more views, one of them mirrored. `points` and `outputs` are
- * scratch. */
-static marrow_status add_views(marrow_nn *nn, const marrow_shape *shape, marrow_points *points,
-                               marrow_point_outputs *outputs, marrow_slot_reading *slots,
-                               marrow_error *error)
+/* Two passes over one spread of points, the second mirrored. The answer is the first of `outputs`,
+ * and the second of both pairs is scratch. */
+static marrow_status look(marrow_nn *nn, const marrow_shape *shape, int view,
+                          marrow_points points[2], marrow_point_outputs outputs[2],
+                          marrow_error *error)
 {
-    marrow_slot_reading plain[MARROW_SLOTS];
-    MARROW_TRY(marrow_points_describe(shape, 1, points));
-    MARROW_TRY(marrow_points_run(nn, points, outputs, error));
-    for (int s = 0; s < MARROW_SLOTS; s++)
-        plain[s] = outputs->slots[s];
-    MARROW_TRY(marrow_points_describe(shape, 2, points));
-    mirror_points(points);
-    MARROW_TRY(marrow_points_run(nn, points, outputs, error));
-    for (int s = 0; s < MARROW_SLOTS; s++) {
-        marrow_slot_reading image =
-            join_mirrored_slots(outputs->slots[marrow_slot_twin(s)], &plain[s]);
-        slots[s] = join_mirrored_slots(slots[s], &image);
-    }
+    MARROW_TRY(marrow_points_describe(shape, view, &points[0]));
+    points[1] = points[0];
+    mirror_points(&points[1]);
+    for (int i = 0; i < 2; i++)
+        MARROW_TRY(marrow_points_run(nn, 2 * view + i, &points[i], &outputs[i], error));
+    join_mirrored(&outputs[0], &outputs[1]);
     return MARROW_OK;
 }
 
@@ -128,19 +130,15 @@ marrow_status marrow_points_read(marrow_arena *arena, marrow_nn *nn, const marro
 {
     marrow_points *points;
     marrow_point_outputs *outputs;
-    MARROW_ALLOCATE(arena, points, 2);
-    MARROW_ALLOCATE(arena, outputs, 2);
-    MARROW_TRY(marrow_points_describe(shape, 0, &points[0]));
-    points[1] = points[0];
-    mirror_points(&points[1]);
-    for (int i = 0; i < 2; i++)
-        MARROW_TRY(marrow_points_run(nn, &points[i], &outputs[i], error));
-    join_mirrored(&outputs[0], &outputs[1]);
-    MARROW_TRY(add_views(nn, shape, &points[1], &outputs[1], outputs->slots, error));
+    MARROW_ALLOCATE(arena, points, 3);
+    MARROW_ALLOCATE(arena, outputs, 3);
+    for (int view = 0; view < 2; view++)
+        MARROW_TRY(look(nn, shape, view, &points[view], &outputs[view], error));
+    average(outputs[0].plans, outputs[1].plans, MARROW_BODY_COUNT);
+    for (int s = 0; s < MARROW_SLOTS; s++)
+        outputs[0].slots[s] = join_slots(outputs[0].slots[s], &outputs[1].slots[s]);
 
     *reading = (marrow_reading){.points = points,
-                                .point_features = (float *)outputs->point_features,
-                                .patch_features = (float *)outputs->patch_features,
                                 .votes = outputs->votes,
                                 .part_odds = (float *)outputs->parts,
                                 .plan_odds = outputs->plans,

@@ -6,8 +6,6 @@
 #include "skeleton/points.h"
 #include "skeleton/slots.h"
 
-#define MARROW_POINT_WIDTH 64
-#define MARROW_PATCH_WIDTH 128
 #define MARROW_MOST_CANDIDATES 160
 
 /* The joints that each point votes for. */
@@ -43,9 +41,6 @@ typedef struct marrow_slot_reading {
 
 typedef struct marrow_reading {
     marrow_points *points;
-    float *point_features; /* (MARROW_POINTS, MARROW_POINT_WIDTH), normalised. */
-    float *patch_features; /* (MARROW_PATCHES, MARROW_PATCH_WIDTH), normalised. */
-
     marrow_vote (*votes)[MARROW_VOTE_KINDS]; /* Per point. */
     float *part_odds;                        /* (MARROW_POINTS, parts); rows sum to 1. */
     int *parts;                              /* Per point: the likeliest marrow_part. */

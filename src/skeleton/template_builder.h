@@ -2,7 +2,7 @@
 #ifndef MARROW_SKELETON_TEMPLATE_BUILDER_H
 #define MARROW_SKELETON_TEMPLATE_BUILDER_H
 
-#include "skeleton/body.h"
+#include "skeleton/layout.h"
 #include "skeleton/polyline.h"
 #include "skeleton/template.h"
 
@@ -13,12 +13,33 @@ typedef struct marrow_builder {
     const marrow_shape *shape;
     const marrow_reading *reading;
     const marrow_body *body;
+    marrow_layout layout; /* What geometry alone makes of that. */
     marrow_sampler *sampler;
     marrow_proposal *proposal;
     marrow_body_plan plan;
-    float detail;    /* From -1 to 1. */
+    bool is_standard; /* It has a whole trunk, and limbs of three bones or more. */
+    bool is_humanoid; /* It also stands upright, with arms. */
+    float detail;     /* From -1 to 1. */
+    bool has_tail;
     int chest, head; /* Joints. The hips are joint 0, and stand in for either if it is missing. */
 } marrow_builder;
+
+static inline const marrow_slot_reading *marrow_builder_slots(const marrow_builder *b, int first,
+                                                              int side)
+{
+    return &b->reading->slots[side < 0 ? marrow_slot_twin(first) : first];
+}
+
+/* Halfway between a left slot and its twin. */
+static inline vec3 marrow_builder_middle(const marrow_builder *b, int slot)
+{
+    return vec3_lerp(marrow_builder_slots(b, slot, 1)->vote.position,
+                     marrow_builder_slots(b, slot, -1)->vote.position, 0.5f);
+}
+
+/* The slot of a joint that few artists would add here is poorly trained, so such a joint leans
+ * towards its usual place. */
+vec3 marrow_slot_or_usual(const marrow_slot_reading *slot, vec3 usual);
 
 /* The line that a chain's joints lie on. */
 typedef struct marrow_course {
@@ -62,17 +83,35 @@ marrow_status marrow_builder_add(marrow_builder *b, int parent, const marrow_str
 /* Whether to have an optional part, given the logit of an artist's having it. */
 bool marrow_builder_wants(marrow_builder *b, float logit);
 
+/* Whether the body's standard hierarchy has this role. */
+bool marrow_builder_requires(const marrow_builder *b, marrow_role role);
+
+/* Either of the two. */
+bool marrow_builder_has(marrow_builder *b, marrow_role role, float logit);
+
+/* A drawn joint slides along its bone, by up to half its doubt and a quarter of the bone. */
+void marrow_builder_wander(marrow_builder *b, float doubt, marrow_strand *strand);
+
 /* How many joints a chain of this `length` gets, where an artist would use about `usual`, give or
  * take the factor exp(`spread`). */
 int marrow_builder_count(marrow_builder *b, float usual, float spread, float length);
 
+/* The same for the chain that starts at `slot` and follows `course`. */
+int marrow_builder_chain_count(marrow_builder *b, const marrow_slot_reading *slot,
+                               const marrow_course *course);
+
 /* The joint whose bone is nearest to a point, among those of the middle and of this side. */
 int marrow_builder_nearest(const marrow_builder *b, vec3 point, int side, float *distance);
+
+/* From the hips to the head, and for a body that is all trunk, to the tail's end. */
+marrow_status marrow_builder_add_trunk(marrow_builder *b);
 
 /* Chains for those limbs of the curve skeleton that have no bone yet and should. */
 marrow_status marrow_builder_add_missed_limbs(marrow_builder *b);
 
 /* Candidate joints that are far from all others. */
 marrow_status marrow_builder_add_missed_joints(marrow_builder *b);
+
+marrow_status marrow_builder_consult_geometry(marrow_builder *b);
 
 #endif

@@ -7,12 +7,14 @@
 
 #define ROOT_ZONE 0.25f /* The stretch of a limb whose points vote for its first joint. */
 #define DEEPEST_ROOT 0.05f
-#define COVER_MARGIN 0.02f
+#define COVER_MARGIN 0.03f
 #define COVERED_SHARE 0.3f
 #define SHORTEST_BONE 0.06f
+#define USUAL_LEAST_LINKS 3.0f
 #define USUAL_MOST_LINKS 4.0f
 #define SHORT_LIMB 0.13f
-#define LOGIT_PER_LENGTH 10.0f
+#define LOGIT_PER_LENGTH 6.0f
+#define LEG_LOGIT 3.0f
 #define BRANCH_LOGIT (-1.0f)
 
 /* What the points on a limb make of it. */
@@ -150,7 +152,8 @@ static marrow_strand divide(marrow_builder *b, const marrow_curve *curve, marrow
 {
     float usual = curve->length / float_max(said->bone_length, SHORTEST_BONE);
     if (role == MARROW_ROLE_UPPER_ARM || role == MARROW_ROLE_THIGH)
-        usual = float_clamp(usual, float_min(3, curve->length / SHORTEST_BONE), USUAL_MOST_LINKS);
+        usual = float_clamp(usual, float_min(USUAL_LEAST_LINKS, curve->length / SHORTEST_BONE),
+                            USUAL_MOST_LINKS);
     marrow_course course = {.count = MARROW_COURSE_POINTS};
     for (int i = 0; i < course.count; i++)
         course.points[i] = marrow_curve_point(curve, (float)i / (float)(course.count - 1));
@@ -179,14 +182,17 @@ static float moving_logit(const marrow_limb *limb, const opinion *said, float ch
     return logf(odds / (1 - odds)) + length * (1 - worn) + (limb->parent < 0 ? 0 : BRANCH_LOGIT);
 }
 
-static marrow_status add_if_missed(marrow_builder *b, const marrow_limb *limb)
+static marrow_status add_if_missed(marrow_builder *b, const marrow_limb *limb,
+                                   marrow_limb_kind kind)
 {
     if (b->proposal->joint_count > MOST_JOINTS || has_bones(b, limb))
         return MARROW_OK;
     opinion said = ask_points(b->reading, limb);
     float odds, distance;
     marrow_role role = likeliest_role(&said, &odds);
-    if (!marrow_builder_wants(b, moving_logit(limb, &said, odds)))
+    bool is_leg = b->plan == MARROW_BODY_INSECT && kind == MARROW_LIMB_LEG;
+    role = is_leg ? MARROW_ROLE_THIGH : role;
+    if (!marrow_builder_wants(b, moving_logit(limb, &said, odds) + (is_leg ? LEG_LOGIT : 0)))
         return MARROW_OK;
 
     marrow_curve curve = root_in_body(b, &limb->curve, said.root);
@@ -223,7 +229,7 @@ static marrow_status add_trunk_end(marrow_builder *b, float end)
                                                       points + MARROW_CURVE_POINTS - count, count),
                         .parent = -1,
                         .width = radii / (float)count};
-    return add_if_missed(b, &limb);
+    return add_if_missed(b, &limb, MARROW_LIMB_OTHER);
 }
 
 marrow_status marrow_builder_add_missed_limbs(marrow_builder *b)
@@ -234,12 +240,12 @@ marrow_status marrow_builder_add_missed_limbs(marrow_builder *b)
     for (int l = 0; l < body->limb_count; l++) {
         marrow_limb limb = body->limbs[l];
         if (limb.side >= 0 || !b->proposal->mirrored)
-            MARROW_TRY(add_if_missed(b, &limb));
+            MARROW_TRY(add_if_missed(b, &limb, b->layout.kinds[l]));
         if (limb.side > 0 && body->mirrored && !b->proposal->mirrored) {
             for (int i = 0; i <= LAST; i++)
                 limb.curve.points[i].x *= -1;
             limb.side = -1;
-            MARROW_TRY(add_if_missed(b, &limb));
+            MARROW_TRY(add_if_missed(b, &limb, b->layout.kinds[l]));
         }
     }
     return MARROW_OK;

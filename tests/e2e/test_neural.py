@@ -51,10 +51,12 @@ def edited_points_model(path, biases):
     data = bytearray((REPOSITORY / "models/points.safetensors").read_bytes())
     start = 8 + int.from_bytes(data[:8], "little")
     header = json.loads(data[8:start])
-    for head, bias in biases.items():
-        for name, values in ((f"{head}.weight", []), (f"{head}.bias", bias)):
-            begin, end = (start + offset for offset in header[name]["data_offsets"])
-            data[begin:end] = np.resize(np.float16(values), (end - begin) // 2).tobytes()
+    for name, entry in header.items():
+        head, _, tensor = name.partition(".")[2].partition(".")
+        if head in biases:
+            begin, end = (start + offset for offset in entry["data_offsets"])
+            values = np.float16(biases[head] if tensor == "bias" else [])
+            data[begin:end] = np.resize(values, (end - begin) // 2).tobytes()
     path.write_bytes(data)
     return path
 

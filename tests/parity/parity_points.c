@@ -23,9 +23,7 @@ marrow_status parity_run(parity_case *test, marrow_nn *nn, marrow_error *error)
     memcpy(points->neighbours, parity_ints(test, "neighbours"), sizeof points->neighbours);
     memcpy(points->patches, parity_ints(test, "patches"), sizeof points->patches);
 
-    MARROW_TRY(marrow_points_run(nn, points, out, error));
-    OUTPUT(point_features);
-    OUTPUT(patch_features);
+    MARROW_TRY(marrow_points_run(nn, 1, points, out, error));
     OUTPUT(votes);
     OUTPUT(parts);
     OUTPUT(sides);

@@ -33,13 +33,11 @@ def example():
 
 def test_c_computes_the_same():
     torch.manual_seed(4)
-    network = points.NETWORK({})
+    network = points.NETWORK({"members": "2"})
     model, batch = scramble(network.build()), points.stack([example()])
-    out = model(batch)
+    out = model[1](batch)
     scalars = [out[f"slot_{name}"][..., None] for name in ("doubts", "presence", "last")]
     expected = {
-        "point_features": out["point_features"],
-        "patch_features": out["patch_features"],
         "votes": torch.cat([out["votes"], out["doubts"][..., None]], 3),
         "parts": out["parts"].softmax(2),
         "sides": out["sides"].softmax(2),
@@ -80,9 +78,18 @@ def test_muon_evens_out_singular_values():
     assert 0.5 < values.min() < values.max() < 1.3
 
 
+def test_members_learn_in_turn():
+    torch.manual_seed(9)
+    network = points.NETWORK({"members": "2"})
+    model = network.build()
+    network.loss(network.learner(model, 3), points.stack([example()]))[0].backward()
+    assert all(p.grad is None for p in model[0].parameters())
+    assert all(p.grad is not None for p in model[1].parameters())
+
+
 def test_it_learns_one_example():
     torch.manual_seed(8)
-    network = points.NETWORK({})
+    network = points.NETWORK({"members": "1"})
     model, batch = network.build(), points.stack([example()])
     optimisers, history = network.optimisers(model), []
     for _ in range(12):

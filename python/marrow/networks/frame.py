@@ -17,7 +17,7 @@ REVISION = 1
 ODD, EVEN, CROSSED = 6, 5, 2  # As in src/skeleton/facing_features.h.
 FEATURES = 3 * (ODD + EVEN + CROSSED)
 GROUP = 128
-WIDTH = 64
+WIDTH = 96
 DROPPED_TRIPLES = 0.1
 
 

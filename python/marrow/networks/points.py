@@ -8,17 +8,18 @@ import torch
 from torch.nn import functional
 
 from marrow.muon import Muon
-from marrow.network import Network, Tensors
+from marrow.network import Network, Tensors, TrainingError
 from marrow.point_model import (
     CENTRE_SLOTS,
     DOUBT_UNIT,
     LOCAL_LAYERS,
     LONGEST_CHAIN,
+    MOST_MEMBERS,
     PATCH_LAYERS,
     SIDE_SLOTS,
     SLOT_LAYERS,
     SLOTS,
-    PointNetwork,
+    Committee,
 )
 
 PREFIX = "points."
@@ -53,16 +54,16 @@ def mirror(batch: Tensors, flipped: torch.Tensor) -> None:
 def warp(batch: Tensors, random: torch.Generator) -> None:
     """Other proportions: a smooth change of space that keeps the mirror plane and the size."""
     count = len(batch["positions"])
-    strength = 1.7 * torch.rand(count, 1, 1, generator=random)
+    strength = 2.4 * torch.rand(count, 1, 1, generator=random) ** 0.75
 
     def noise(size: float, *shape: int) -> torch.Tensor:
         return size * strength * torch.randn(count, *shape, generator=random)
 
-    linear = torch.diag_embed(noise(0.17, 1, 3)[:, 0].exp())
+    linear = torch.diag_embed(noise(0.14, 1, 3)[:, 0].exp())
     linear[:, 1:, 1:] += noise(0.08, 2, 2) * (1 - torch.eye(2))
     waves = 3.5 * torch.randn(count, 3, 4, generator=random)
     phases = 7 * torch.rand(count, 1, 4, generator=random)
-    amplitudes = noise(1, 4, 3) * torch.tensor([0.12, 0.02, 0.02])
+    amplitudes = noise(1, 4, 3) * torch.tensor([0.11, 0.022, 0.022])
 
     places = torch.cat([batch[name].reshape(count, -1, 3) for name in PLACES], 1)
     folded = torch.cat([places[..., :1].square(), places[..., 1:]], 2)
@@ -88,10 +89,17 @@ def warp(batch: Tensors, random: torch.Generator) -> None:
 
 def blur_measures(batch: Tensors, random: torch.Generator) -> None:
     """Exact measures would tell which of a few hundred rigs an example was made of."""
-    measures = batch["measures"]
+    measures, normals, centres = batch["measures"], batch["normals"], batch["centres"]
     count = len(measures)
-    measures *= (0.15 * torch.randn(count, 1, measures.shape[2], generator=random)).exp()
+
+    def noise(size: float, *shape: int) -> torch.Tensor:
+        return size * torch.randn(count, *shape, generator=random)
+
+    measures *= noise(0.25, 1, measures.shape[2]).exp()
+    measures[..., :PART_MEASURE] += noise(0.04, 1, PART_MEASURE)
     measures[..., PART_MEASURE] **= 1.5 * torch.rand(count, 1, generator=random) ** 2
+    batch["normals"] = functional.normalize(normals + noise(0.3, *normals.shape[1:]), dim=2)
+    batch["positions"] = centres + (batch["positions"] - centres) * noise(0.2, 1, 1).exp()
 
 
 def placement_loss(miss: torch.Tensor, doubt: torch.Tensor) -> torch.Tensor:
@@ -147,12 +155,21 @@ def point_losses(out: Tensors, batch: Tensors) -> tuple[torch.Tensor, Tensors]:
 class Points(Network):
     kind = "points"
     sources = ("points",)
-    batch_size = 8
-    learning_rate = 3e-3
-    weight_decay = 0.1
+    batch_size = 12
+    learning_rate = 4e-3
+    weight_decay = 0.3
+
+    def members(self) -> int:
+        given = self.settings.get("members", str(MOST_MEMBERS))
+        if given not in map(str, range(1, MOST_MEMBERS + 1)):
+            raise TrainingError(f"--set members={given}: give a number from 1 to {MOST_MEMBERS}")
+        return int(given)
 
     def build(self) -> torch.nn.Module:
-        return PointNetwork()
+        return Committee(self.members())
+
+    def learner(self, model: torch.nn.Module, step: int) -> torch.nn.Module:
+        return model.get_submodule(str(step % self.members()))
 
     def collate(
         self, examples: Sequence[Tensors], random: torch.Generator, training: bool
@@ -185,6 +202,7 @@ class Points(Network):
 
     def metadata(self) -> dict[str, str]:
         return {
+            "members": str(self.members()),
             "local_layers": str(LOCAL_LAYERS),
             "patch_layers": str(PATCH_LAYERS),
             "slot_layers": str(SLOT_LAYERS),

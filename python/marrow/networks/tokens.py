@@ -1,6 +1,6 @@
 """Trains the token network on what a trained point network makes of each example.
 
-Name that network with `--set points=FILE`.
+Name that network with `--set points=FILE`, and its size with `--set members=N` unless it is 4.
 """
 
 from __future__ import annotations
@@ -17,7 +17,6 @@ from marrow.files import load_model
 from marrow.muon import Muon
 from marrow.network import Network, Tensors, TrainingError
 from marrow.networks.points import TWINS, Points, stack
-from marrow.point_model import PointNetwork
 from marrow.token_model import LAYERS, TokenNetwork, describe, distances, find_places
 
 TARGET_RADIUS = 0.012
@@ -62,11 +61,12 @@ class Tokens(Network):
         """By the id of the example, which is kept so that its id stays its own."""
 
     @cached_property
-    def reader(self) -> PointNetwork:
+    def reader(self) -> torch.nn.Module:
         if "points" not in self.settings:
             raise TrainingError("the token network needs a point network; give --set points=FILE")
-        reader = PointNetwork().eval()
-        load_model(Path(self.settings["points"]), Points({}), reader)
+        points = Points(self.settings)
+        reader = points.build().eval()
+        load_model(Path(self.settings["points"]), points, reader)
         return reader
 
     def build(self) -> torch.nn.Module:

@@ -127,7 +127,9 @@ def measure_unseen(folder: Path, options: argparse.Namespace) -> bool:
         ours = recover(seen.save(folder / "frames.npz"))
         rigio.write_rig(folder / "still.glb", rigio.Rig(seen.rest, seen.faces))
         measure([MARROW, "rig", folder / "still.glb", "--up=y", "--forward=z", "--threads=1"])
-        rows.append([posing_error(path, other) for path in (ours.path, folder / "still_rigged.glb")])
+        rows.append(
+            [posing_error(path, other) for path in (ours.path, folder / "still_rigged.glb")]
+        )
         clips = " to ".join(clip["name"] for clip in gltf.json["animations"][:2])
         print(f"{name:36}{clips:16} recovered {rows[-1][0]:5.2f}%  static {rows[-1][1]:5.2f}%")
     recovered, static = np.array(rows).T

@@ -61,7 +61,8 @@ static void report_machine(marrow_session *session)
     marrow_result_set_integer(session->result, "processors", processors);
     marrow_result_set_text(session->result, "simd", simd);
     marrow_result_set_integer(session->result, "memory_bytes", (int64_t)marrow_os_memory());
-    marrow_console_line(&session->console, "marrow %s, with %d processor%s (%s) and %.1f GB of memory",
+    marrow_console_line(&session->console,
+                        "marrow %s, with %d processor%s (%s) and %.1f GB of memory",
                         marrow_version(), processors, marrow_plural((size_t)processors), simd,
                         (double)marrow_os_memory() / 1e9);
 }
@@ -135,8 +136,8 @@ static marrow_status check_download(marrow_session *session, marrow_unirig_netwo
     if (marrow_model_exists(session->request.models.items, kind))
         return MARROW_OK;
     MARROW_TRY(marrow_store_look(&session->arena, network, &entry, &session->error));
-    MARROW_TRY(
-        marrow_hub_find_cached(session->context, &session->arena, network, &cached, &session->error));
+    MARROW_TRY(marrow_hub_find_cached(session->context, &session->arena, network, &cached,
+                                      &session->error));
     if (cached) {
         marrow_console_line(&session->console, "  ok       Hugging Face's cache has %s", kind);
         return MARROW_OK;

@@ -104,9 +104,9 @@ typedef struct marrow_request {
     bool progress;
     int backend; /* A marrow_backend. */
 
-    marrow_strings words; /* After `models`. */
-    int precision;        /* A marrow_precision. */
-    int port, max_upload; /* The second is in MiB. */
+    marrow_strings words;    /* After `models`. */
+    int precision;           /* A marrow_precision. */
+    int port, max_upload;    /* The second is in MiB. */
     marrow_strings launcher; /* The words before the command of each file of a batch. */
 
     int examples, hold_out; /* The second is a percentage. */

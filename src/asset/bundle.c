@@ -10,8 +10,8 @@ int marrow_path_stem_length(const char *path)
     return (int)(strlen(path) - strlen(marrow_path_suffix(path)));
 }
 
-static marrow_status stage(marrow_arena *scratch, const marrow_bundled_file *file, const char **staged,
-                           marrow_error *error)
+static marrow_status stage(marrow_arena *scratch, const marrow_bundled_file *file,
+                           const char **staged, marrow_error *error)
 {
     if (marrow_os_file_stat(file->path).is_folder)
         return marrow_fail(error, MARROW_IO_ERROR, "%s: it is a folder; choose another name",

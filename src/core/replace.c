@@ -32,8 +32,8 @@ static marrow_status name_copies(marrow_arena *arena, const marrow_move *moves, 
         MARROW_RESERVE(arena, kept->paths, kept->count + count);
         for (int i = 0; i < count; i++, kept->count++) {
             const char *path = moves[i].to, *name = marrow_path_name(path);
-            MARROW_FORMAT(arena, kept->paths[kept->count], "%.*s" KEPT "%s", (int)(name - path), path,
-                          kept->sets, name);
+            MARROW_FORMAT(arena, kept->paths[kept->count], "%.*s" KEPT "%s", (int)(name - path),
+                          path, kept->sets, name);
             taken |= marrow_os_file_stat(kept->paths[kept->count]).exists;
         }
     }

@@ -5,7 +5,7 @@ enum {
 };
 
 #define ROUNDEST_MISFIT 0.23f
-#define FLATTEST_CAP 0.75f    /* Its ball's radius over its size. */
+#define FLATTEST_CAP 0.75f /* Its ball's radius over its size. */
 
 static bool is_eyeball(const marrow_surface *surface, int part, marrow_ball *ball)
 {

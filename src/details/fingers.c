@@ -150,7 +150,8 @@ static marrow_status look_at_hand(marrow_arena *scratch, const marrow_surface *s
         return MARROW_OK;
     f->has_twin = hands_match(surface->shape, &hand);
     for (const fingered *twin = f - earlier; f->has_twin && twin < f; twin++) {
-        if (twin->has_twin && vec3_distance(twin->arm.wrist, marrow_mirrored(f->arm.wrist)) < 1e-4f) {
+        if (twin->has_twin &&
+            vec3_distance(twin->arm.wrist, marrow_mirrored(f->arm.wrist)) < 1e-4f) {
             f->digits = mirror_image(twin->digits);
             return MARROW_OK;
         }
@@ -173,7 +174,7 @@ marrow_status marrow_fingers_add(marrow_arena *scratch, const marrow_surface *su
         hand_count += marrow_arm_find(surface->shape, &before, j, &hands[hand_count].arm);
     }
     for (int i = 0; i < hand_count && count; i++)
- MARROW_TRY(look_at_hand(scratch, surface, &before, &hands[i], i));
+        MARROW_TRY(look_at_hand(scratch, surface, &before, &hands[i], i));
     for (int i = 0; i < hand_count; i++) {
         fingered *hand = &hands[i];
         marrow_draft_drop_below(draft, hand->arm.hand);

@@ -100,13 +100,15 @@ static void keep_in_line(const fitter *f, vec3 *hinges)
     for (int child = skeleton->joint_count - 1; child > 0; child--) {
         int joint = skeleton->parents[child];
         marrow_role role = skeleton->labels[child].role;
-        if (joint <= 0 || f->has_parts[joint] || role < MARROW_ROLE_SPINE || role > MARROW_ROLE_HEAD)
+        if (joint <= 0 || f->has_parts[joint] || role < MARROW_ROLE_SPINE ||
+            role > MARROW_ROLE_HEAD)
             continue;
         int above = skeleton->parents[joint];
         while (above > 0 && !f->has_parts[above])
             above = skeleton->parents[above];
         if (above >= 0)
-            hinges[joint] = vec3_lerp(hinges[above], hinges[child], segment_fraction(old[above], old[child], old[joint]));
+            hinges[joint] = vec3_lerp(hinges[above], hinges[child],
+                                      segment_fraction(old[above], old[child], old[joint]));
     }
 }
 
@@ -145,15 +147,15 @@ marrow_status marrow_hinges_fit(marrow_arena *scratch, const marrow_surface *sur
     MARROW_ALLOCATE(scratch, f.has_parts, count);
 
     for (int p = 0; p < surface->shape->part_count; p++)
- owners[p] = -1;
- MARROW_TRY(marrow_parts_assign(scratch, surface, skeleton, NULL, owners));
+        owners[p] = -1;
+    MARROW_TRY(marrow_parts_assign(scratch, surface, skeleton, NULL, owners));
     for (int p = 0; p < surface->shape->part_count; p++) {
         if (owners[p] < 0) /* It bends, so its joints are where they should be. */
             return MARROW_OK;
         f.has_parts[owners[p]] = true;
     }
     f.owners = owners;
- hinges[0] = skeleton->positions[0];
+    hinges[0] = skeleton->positions[0];
     for (int j = 1; j < count; j++) {
         twins[j] = twin_of(skeleton, j);
         spare[j] = is_spare(&f, j);
@@ -163,9 +165,9 @@ marrow_status marrow_hinges_fit(marrow_arena *scratch, const marrow_surface *sur
             hinges[j].x = 0;
     }
     keep_in_line(&f, hinges);
- keep_apart(skeleton, hinges);
- for (int j = 1; j < count; j++) {
- draft->dropped[j] = spare[j] && (twins[j] < 0 || spare[twins[j]]);
+    keep_apart(skeleton, hinges);
+    for (int j = 1; j < count; j++) {
+        draft->dropped[j] = spare[j] && (twins[j] < 0 || spare[twins[j]]);
         marrow_draft_move(draft, j, hinges[j]);
     }
     return MARROW_OK;

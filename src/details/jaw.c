@@ -78,7 +78,8 @@ static marrow_mouth mouth_in(const marrow_surface *surface, const marrow_head *h
                                0.12f * height + length / STATIONS;)
             last++;
         const gap *inner = &gaps[last - (last - first) / 4];
-        if ((float)(last - first + 1) > longest && inner->below < (head->is_upright ? 1.1f : 1.4f) * inner->above &&
+        if ((float)(last - first + 1) > longest &&
+            inner->below < (head->is_upright ? 1.1f : 1.4f) * inner->above &&
             gaps[last].height < 0.4f * height) {
             longest = (float)(last - first + 1);
             mouth = (marrow_mouth){part, gaps[first].middle, inner->middle};

@@ -19,7 +19,8 @@ bool marrow_is_jointed(const marrow_surface *surface, const marrow_skeleton *ske
 /* Gives each part whose `owners` entry is -1 a joint, but for one that holds a whole limb and so
  * has to bend. The joint is the part's strongest in `skin`, or with NULL its nearest. */
 marrow_status marrow_parts_assign(marrow_arena *scratch, const marrow_surface *surface,
-                                  const marrow_skeleton *skeleton, const marrow_skin *skin, int *owners);
+                                  const marrow_skeleton *skeleton, const marrow_skin *skin,
+                                  int *owners);
 
 /* Moves each joint to where its parts meet those above, and drops spare ones that have none. */
 marrow_status marrow_hinges_fit(marrow_arena *scratch, const marrow_surface *surface,

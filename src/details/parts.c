@@ -174,17 +174,20 @@ static int tally(const marrow_surface *surface, const marrow_loose_part *part,
 }
 
 /* A skull lies on the neck's short bones as much as on its own. */
-static int head_if_above_neck(const marrow_skeleton *skeleton, const marrow_loose_part *part, int joint)
+static int head_if_above_neck(const marrow_skeleton *skeleton, const marrow_loose_part *part,
+                              int joint)
 {
     int head = marrow_joint_with_role(skeleton, MARROW_ROLE_HEAD, 0);
     if (head < 0 || skeleton->labels[joint].role != MARROW_ROLE_NECK)
         return joint;
-    vec3 base = skeleton->positions[head], up = vec3_normalize(vec3_sub(base, skeleton->positions[0]));
+    vec3 base = skeleton->positions[head],
+         up = vec3_normalize(vec3_sub(base, skeleton->positions[0]));
     return vec3_dot(vec3_sub(part->centre, base), up) > 0 ? head : joint;
 }
 
 marrow_status marrow_parts_assign(marrow_arena *scratch, const marrow_surface *surface,
-                                  const marrow_skeleton *skeleton, const marrow_skin *skin, int *owners)
+                                  const marrow_skeleton *skeleton, const marrow_skin *skin,
+                                  int *owners)
 {
     assigner a = {.surface = surface, .skeleton = skeleton};
     bool *is_preset;
@@ -197,7 +200,8 @@ marrow_status marrow_parts_assign(marrow_arena *scratch, const marrow_surface *s
         is_preset[p] = owners[p] >= 0;
         if (is_preset[p])
             continue;
-        int joint = skin ? tally(surface, part, skin, a.votes, skeleton->joint_count) : elect(&a, part);
+        int joint =
+            skin ? tally(surface, part, skin, a.votes, skeleton->joint_count) : elect(&a, part);
         if (a.votes[joint] < 0.8f * part->area && has_to_bend(surface, skeleton, p))
             continue;
         owners[p] = head_if_above_neck(skeleton, part, joint);
@@ -255,7 +259,7 @@ marrow_status marrow_plates_stiffen(marrow_arena *scratch, const marrow_surface 
             !is_plate(surface, skeleton, p))
             continue;
         for (int i = 0; i < part->vertex_count; i++)
- marrow_skin_bind(skin, part->vertices[i], best);
+            marrow_skin_bind(skin, part->vertices[i], best);
     }
     return MARROW_OK;
 }

@@ -144,8 +144,9 @@ static marrow_status weigh(weigher *w, marrow_arena *arena, marrow_skinner *skin
     MARROW_TRY(skinner(user, arena, shape, &body, skin));
     for (size_t slot = 0; slot < (size_t)skin->vertex_count * (size_t)skin->influences; slot++)
         skin->joints[slot] = (uint16_t)sources[skin->joints[slot]];
-    MARROW_TRY(w->is_jointed ? marrow_parts_assign(&w->scratch, &w->surface, &w->skeleton, skin, w->owners)
-                             : weigh_flesh(w, skin));
+    MARROW_TRY(w->is_jointed
+                   ? marrow_parts_assign(&w->scratch, &w->surface, &w->skeleton, skin, w->owners)
+                   : weigh_flesh(w, skin));
     for (int v = 0; v < skin->vertex_count; v++) {
         if (w->owners[shape->parts[v]] >= 0)
             marrow_skin_bind(skin, v, w->owners[shape->parts[v]]);

@@ -109,7 +109,8 @@ static marrow_status demand_gpu(marrow_gpu *gpu, marrow_error *error)
 marrow_status marrow_models_check_backend(const marrow_context *context, marrow_error *error)
 {
     marrow_gpu gpu;
-    return marrow_context_backend(context) == MARROW_BACKEND_GPU ? demand_gpu(&gpu, error) : MARROW_OK;
+    return marrow_context_backend(context) == MARROW_BACKEND_GPU ? demand_gpu(&gpu, error)
+                                                                 : MARROW_OK;
 }
 
 marrow_status marrow_model_open(marrow_context *context, const char *const *files, const char *kind,

@@ -53,7 +53,7 @@ static bool holds(const struct dl_find_object *object, const void *address)
 __attribute__((constructor)) static void start(void)
 {
     void *frame;
-    backtrace(&frame, 1); /* Its first call loads a library. */
+    backtrace(&frame, 1);                                   /* Its first call loads a library. */
     _dl_find_object((void *)getauxval(AT_ENTRY), &command); /* NOLINT(performance-no-int-to-ptr) */
     _dl_find_object(dlsym(RTLD_DEFAULT, "json_object_put"), &json);
     const char *kind = getenv("FAULT"), *path = getenv("FAULT_SEEN");

@@ -1,6 +1,6 @@
 /* rig_at_once THREADS ROUNDS FOLDER MODEL...: each thread rigs, inspects, draws and saves a model
- * in each round, as a host program would. Half of the threads share one context. After each round it
- * prints the bytes in use on the heap, the mappings and the open files. */
+ * in each round, as a host program would. Half of the threads share one context. After each round
+ * it prints the bytes in use on the heap, the mappings and the open files. */
 #include "core/os.h"
 
 #include <malloc.h>

@@ -1,5 +1,5 @@
-/* check_operations TOLERANCE: runs every operation of nn.h on the best GPU and on the processor, and
- * prints how far apart they are. */
+/* check_operations TOLERANCE: runs every operation of nn.h on the best GPU and on the processor,
+ * and prints how far apart they are. */
 #include "core/maths.h"
 #include "core/random.h"
 #include "nn/gpu/device.h"
@@ -48,7 +48,8 @@ static void keep(trial *t, const char *name, const marrow_tensor *x)
     float *values = marrow_arena_allocate(t->arena, count, sizeof *values);
     marrow_error_set(&error, MARROW_OUT_OF_MEMORY, "%s: no room for it", name);
     require(values && t->count < MOST_RESULTS);
-    require(!marrow_error_finish(&error, marrow_nn_read(t->nn, x, rows, columns, values, &error), name));
+    require(!marrow_error_finish(&error, marrow_nn_read(t->nn, x, rows, columns, values, &error),
+                                 name));
     if (t->reference) {
         float largest = 0;
         for (size_t i = 0; i < count; i++)

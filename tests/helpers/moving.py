@@ -111,7 +111,9 @@ def shuffled(points, faces, random):
     a, b, c = faces[split].T
     middle = len(points) + np.arange(len(a))
     points = np.concatenate([points, points[faces[split]].mean(1)])
-    faces = np.concatenate([faces[~split], *(np.c_[p, q, middle] for p, q in ((a, b), (b, c), (c, a)))])
+    faces = np.concatenate(
+        [faces[~split], *(np.c_[p, q, middle] for p, q in ((a, b), (b, c), (c, a)))]
+    )
     order = random.permutation(len(points))
     return points[order], np.argsort(order)[faces]
 

@@ -254,7 +254,9 @@ def reach(path, bends, shift):
 
 
 def main(jobs, results):
-    functions = {function.__name__: function for function in (describe, play, convert, edit_bones, reach)}
+    functions = {
+        function.__name__: function for function in (describe, play, convert, edit_bones, reach)
+    }
     answers = []
     for name, arguments in json.loads(Path(jobs).read_text()):
         try:

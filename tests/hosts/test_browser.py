@@ -48,7 +48,11 @@ def browser():
     program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
     assert program, "Chromium is not installed; `make test-hosts` installs it"
     with sync_playwright() as playwright:
-        flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
+        flags = [
+            "--use-angle=swiftshader",
+            "--enable-unsafe-swiftshader",
+            "--disable-gpu-compositing",
+        ]
         yield playwright.chromium.launch(executable_path=program, args=flags, timeout=PATIENCE)
 
 

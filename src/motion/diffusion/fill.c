@@ -15,7 +15,7 @@
 #define FREE_TEMPERATURE 0.9f
 #define GIVEN_TEMPERATURE 0.5f /* Between given poses, the usual way is the one wanted. */
 #define PAST_SHARE 0.375f      /* Of a window that continues a take. */
-#define WIDEST_GAP 0.5f       /* Of one that is no cycle. */
+#define WIDEST_GAP 0.5f        /* Of one that is no cycle. */
 /* Less than these is the motion's own sway, and more is where it has got to. */
 #define LEAST_TRAVEL 0.15f
 #define LEAST_HEADING (30 * DEGREES)
@@ -33,9 +33,9 @@ typedef struct filler {
     bool *known;
     marrow_patch_pose *poses; /* Of the known frames. */
     int given_count;
-    float cycle;              /* In frames. */
-    bool repeats, wraps;      /* It has that cycle; the whole take is one. */
-    bool is_new; /* No frame is the user's. */
+    float cycle;         /* In frames. */
+    bool repeats, wraps; /* It has that cycle; the whole take is one. */
+    bool is_new;         /* No frame is the user's. */
 } filler;
 
 /* Where a window lies, in time and on the floor. */
@@ -186,7 +186,7 @@ static void pose_frame(const filler *f, const placing *place, const marrow_windo
     pose_between(window, ((float)frame - place->start) * MARROW_WINDOW_STEPS / place->span, &pose);
     carry(&f->by->patches, course_at(f, place, (float)frame), &pose);
     marrow_motion_network_deform(&f->by->network, &pose, goals);
-    marrow_fit_pose(&f->by->fitter, &pose, goals, puppet);
+    marrow_fitter_pose(&f->by->fitter, &pose, goals, puppet);
 }
 
 /* How far the patches stray from their `mean` in the given poses, of which there are `count`. */
@@ -199,7 +199,8 @@ static float measure_given(const marrow_window *window, marrow_patch_pose *mean,
     }
     for (int step = 0; step < MARROW_WINDOW; step++) {
         for (int k = 0; window->is_given[step] && k < MARROW_PATCHES; k++)
-            square += vec3_distance_squared(window->poses[step].moves[k].shift, mean->moves[k].shift);
+            square +=
+                vec3_distance_squared(window->poses[step].moves[k].shift, mean->moves[k].shift);
     }
     return sqrtf(square / (float)(MARROW_PATCHES * int_max(*count, 1)));
 }
@@ -220,7 +221,8 @@ static marrow_status sample(const filler *f, placing *place, marrow_window *wind
     for (int step = 0; step < MARROW_WINDOW; step++)
         window->is_given[step] = read_step(f, place, step, &window->poses[step]);
     float spread = measure_given(window, &mean, &count);
-    float gain = count < FEWEST_SHOWING ? 1 : float_clamp(USUAL_SPREAD / (spread + 1e-6f), 1, MOST_GAIN);
+    float gain =
+        count < FEWEST_SHOWING ? 1 : float_clamp(USUAL_SPREAD / (spread + 1e-6f), 1, MOST_GAIN);
     draw_noise(&f->by->random, f->is_new ? FREE_TEMPERATURE : GIVEN_TEMPERATURE, noise,
                MARROW_PATCHES * MARROW_MOTION_LATENT);
     window->motion = f->by->motion;

@@ -23,8 +23,9 @@ static marrow_node *by_head(marrow_graph *graph, marrow_node *x, int heads, int 
                             int batches, bool swapped)
 {
     size_t row = x->nb[1];
-    marrow_node *view = ggml_view_4d(graph->context, x, x->ne[0] / heads, heads, rows, batches,
-                                     row / (size_t)heads, row, row * (size_t)rows, row * (size_t)first);
+    marrow_node *view =
+        ggml_view_4d(graph->context, x, x->ne[0] / heads, heads, rows, batches, row / (size_t)heads,
+                     row, row * (size_t)rows, row * (size_t)first);
     return rearrange(graph, view, swapped, 2, !swapped, 3);
 }
 
@@ -58,8 +59,9 @@ static marrow_node *mask_for(marrow_graph *graph, const marrow_op *op, block par
     int *rows = marrow_graph_staging(graph, (size_t)count, sizeof *rows);
     for (int i = 0; i < count; i++)
         rows[i] = (part.batch * queries + part.query + i) / (op->a->rows / given->rows);
-    marrow_node *mask = ggml_reshape_4d(graph->context, marrow_ggml_gather(graph, given, rows, count),
-                                        keys, part.queries, 1, part.batches);
+    marrow_node *mask =
+        ggml_reshape_4d(graph->context, marrow_ggml_gather(graph, given, rows, count), keys,
+                        part.queries, 1, part.batches);
     return causal ? ggml_add(graph->context, mask, causal) : mask;
 }
 
@@ -69,10 +71,10 @@ static marrow_node *attend_block(marrow_graph *graph, const marrow_op *op, block
     int queries = op->a->rows / op->attention.batches, keys = op->count / op->attention.batches;
     marrow_node *q = by_head(graph, marrow_graph_matrix(graph, op->a), heads,
                              part.batch * queries + part.query, part.queries, part.batches, false);
-    marrow_node *k = by_head(graph, marrow_graph_matrix(graph, op->b), heads, part.batch * keys, keys,
-                             part.batches, false);
-    marrow_node *v = by_head(graph, marrow_graph_matrix(graph, op->c), heads, part.batch * keys, keys,
-                             part.batches, true);
+    marrow_node *k = by_head(graph, marrow_graph_matrix(graph, op->b), heads, part.batch * keys,
+                             keys, part.batches, false);
+    marrow_node *v = by_head(graph, marrow_graph_matrix(graph, op->c), heads, part.batch * keys,
+                             keys, part.batches, true);
     marrow_node *odds =
         ggml_soft_max_ext(graph->context, marrow_ggml_product(graph, k, q),
                           mask_for(graph, op, part, queries, keys), scale_for(op->a, heads), 0);
@@ -117,24 +119,27 @@ marrow_node *marrow_ggml_attend_tree(marrow_graph *graph, const marrow_op *op)
     const marrow_nn_tree *tree = op->tree;
     int heads = tree->heads, width = op->a->columns / heads, count = op->a->rows;
     int trunk = tree->trunk_length, length = op->count;
-    marrow_node *paths = marrow_graph_constant(graph, GGML_TYPE_I32, op->rows, (int64_t)count * length);
+    marrow_node *paths =
+        marrow_graph_constant(graph, GGML_TYPE_I32, op->rows, (int64_t)count * length);
     marrow_node *keys = ggml_get_rows(c, marrow_graph_matrix(graph, tree->keys), paths);
     marrow_node *values = ggml_get_rows(c, marrow_graph_matrix(graph, tree->values), paths);
     marrow_node *queries = marrow_graph_matrix(graph, op->a);
 
     marrow_node *on_trunk = marrow_ggml_product(
-        graph, ggml_reshape_3d(c, marrow_graph_values(graph, tree->trunk_keys), width, trunk, heads),
+        graph,
+        ggml_reshape_3d(c, marrow_graph_values(graph, tree->trunk_keys), width, trunk, heads),
         by_head(graph, queries, heads, 0, count, 1, false));
     marrow_node *on_path =
         marrow_ggml_product(graph, by_head(graph, keys, heads, 0, length, count, false),
                             ggml_reshape_4d(c, queries, width, 1, heads, count));
     /* (trunk + length, sequences, heads) */
     marrow_node *odds =
-        ggml_soft_max_ext(c, ggml_concat(c, on_trunk, rearrange(graph, on_path, 0, 3, 2, 1), 0), NULL,
-                          scale_for(op->a, heads), 0);
+        ggml_soft_max_ext(c, ggml_concat(c, on_trunk, rearrange(graph, on_path, 0, 3, 2, 1), 0),
+                          NULL, scale_for(op->a, heads), 0);
 
     marrow_node *of_trunk = marrow_ggml_product(
-        graph, ggml_reshape_3d(c, marrow_graph_values(graph, tree->trunk_values), trunk, width, heads),
+        graph,
+        ggml_reshape_3d(c, marrow_graph_values(graph, tree->trunk_values), trunk, width, heads),
         ggml_cont(c, ggml_view_3d(c, odds, trunk, count, heads, odds->nb[1], odds->nb[2], 0)));
     marrow_node *path_odds = ggml_view_3d(c, odds, length, count, heads, odds->nb[1], odds->nb[2],
                                           (size_t)trunk * sizeof(float));

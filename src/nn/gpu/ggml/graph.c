@@ -98,8 +98,8 @@ void marrow_graph_open(marrow_graph *graph, ggml_backend_dev_t device)
     if (!graph->device)
         marrow_ggml_fail("it does not start");
     graph->allocator = ggml_gallocr_new(ggml_backend_get_default_buffer_type(graph->device));
-    graph->context = ggml_init(
-        (struct ggml_init_params){.mem_size = bytes_for_nodes(MARROW_GRAPH_NODES), .no_alloc = true});
+    graph->context = ggml_init((struct ggml_init_params){
+        .mem_size = bytes_for_nodes(MARROW_GRAPH_NODES), .no_alloc = true});
     begin(graph);
 }
 
@@ -155,7 +155,8 @@ void marrow_graph_run(marrow_graph *graph)
 void marrow_graph_make_room(marrow_graph *graph)
 {
     if (ggml_used_mem(graph->context) > bytes_for_nodes(MARROW_GRAPH_NODES - NODES_PER_OPERATION) ||
-        graph->retired.count > MARROW_GRAPH_BUFFERS / 2 || graph->retired.bytes > MOST_RETIRED_BYTES)
+        graph->retired.count > MARROW_GRAPH_BUFFERS / 2 ||
+        graph->retired.bytes > MOST_RETIRED_BYTES)
         marrow_graph_run(graph);
 }
 

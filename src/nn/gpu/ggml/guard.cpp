@@ -6,7 +6,8 @@
 #include <mutex>
 #include <stdexcept>
 
-namespace {
+namespace
+{
 
 std::mutex turn;
 thread_local bool guarded;

@@ -126,8 +126,8 @@ static marrow_node *take_columns(marrow_graph *graph, const marrow_op *op, marro
 {
     marrow_node *runs = as_runs(graph, a, op->count);
     return ggml_cont(graph->context,
-                     ggml_view_2d(graph->context, runs, op->result->columns / op->count, runs->ne[1],
-                                  runs->nb[1], (size_t)op->first * sizeof(float)));
+                     ggml_view_2d(graph->context, runs, op->result->columns / op->count,
+                                  runs->ne[1], runs->nb[1], (size_t)op->first * sizeof(float)));
 }
 
 static marrow_node *join_columns(marrow_graph *graph, const marrow_op *op, marrow_node *a)

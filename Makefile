@@ -32,7 +32,7 @@ endef
 .NOTPARALLEL:
 .PHONY: all demo install package wheel blender-addon clean test test-plain test-sanitized test-hosts lint format \
         bench bench-unirig-parity bench-unirig-speed score fuzz test-training test-build test-tools \
-        test-gpu gpu-module test-faults
+        test-comfyui test-gpu gpu-module test-faults
 
 all:
 	@scripts/setup.sh build
@@ -74,7 +74,7 @@ test-sanitized: test-tools
 	$(call build,sanitize,-DMARROW_WERROR=ON -DMARROW_SANITIZE=ON)
 	$(call run_tests,sanitize)
 
-test-hosts: test-build test-training build/hosts/installed gpu-module
+test-hosts: test-build test-training test-comfyui build/hosts/installed gpu-module
 	@scripts/setup.sh hosts
 	$(CLANG_TIDY) -p build/gpu --quiet $(filter-out %.h,$(GPU_FILES))
 	MARROW=build/test/marrow $(WITH_GPU) $(PYTEST) tests/hosts
@@ -96,6 +96,9 @@ gpu-module: test-tools $(GGML)/include/ggml.h
 
 test-training: test-build build/torch/installed
 	MARROW=build/test/marrow build/torch/bin/python -m pytest tests/training
+
+test-comfyui: test-build build/torch/installed
+	MARROW=build/test/marrow build/torch/bin/python -m pytest tests/comfyui
 
 # clang-tidy gets one file at a time: given several, it carries state between them.
 lint: test-build

@@ -29,8 +29,7 @@ static const page pages[] = {
     [COMMAND_RECOVER] =
         {"recover", "make a rig and its motion from a mesh sequence", "SEQUENCE... [-o OUTPUT]",
          "  marrow recover frames/ -o animated.glb --fps 30\n"
-         "  marrow recover fish.obj fish.pc2 --bones 12 --rotations-only\n"
-         "  marrow recover walk/ run/ -o fox.fbx     two clips on one rig\n\n"
+         "  marrow recover fish.obj fish.pc2 --bones 12 --rotations-only\n\n"
          "A sequence is numbered .obj .ply or .glb frames, an animated model, a mesh\n"
          "with a .pc2 or .mdd cache, an .anime, or an .npy or .npz of vertices."},
     [COMMAND_ANIMATE] = {"animate", "give a rigged model a generated loop, or clips from files",

@@ -105,7 +105,10 @@ static marrow_status score_when_skinned(const marrow_stage *stage, marrow_arena 
                                   &rig.skin));
     MARROW_TRY(marrow_skeleton_transform(scratch, skeleton, similarity_inverse(shape->from_world),
                                          &rig.skeleton));
-    MARROW_TRY(marrow_score_rig(scratch, shape, &rig, &quality));
+    marrow_shape sketch; /* What `inspect` judges by. */
+    MARROW_TRY(
+        marrow_shape_sketch(scratch, &rig.mesh, rig.skeleton.upright, &sketch, stage->error));
+    MARROW_TRY(marrow_score_rig(scratch, &sketch, &rig, &quality));
     *score = quality.score;
     return MARROW_OK;
 }

@@ -121,6 +121,16 @@ def test_compressed_meshes_are_written_back_plain(marrow, tmp_path, validator, n
     assert max(gaps.min(0).max(), gaps.min(1).max()) < 2e-3
 
 
+def drop_added_springs(before, after):
+    """Rigging may append springs to a file's own, which must stay."""
+    for document in (before, after):
+        extensions = document.setdefault("extensions", {})
+        document["springs"] = extensions.pop("VRMC_springBone", {})
+        document["springs"] |= extensions.get("VRM", {}).pop("secondaryAnimation", {})
+    for key, own in before["springs"].items():
+        assert after["springs"][key][: len(own)] == own
+
+
 @pytest.mark.plain_build
 @pytest.mark.parametrize("entry", wild_files("gltf/", "vrm/"))
 def test_wild_files_come_out_whole(marrow, shared, tmp_path, validator, entry):
@@ -131,6 +141,7 @@ def test_wild_files_come_out_whole(marrow, shared, tmp_path, validator, entry):
     if errors := Counter(error["code"] for error in validator(output)):
         assert not errors - Counter(error["code"] for error in validator(model))
     assert after.triangle_count() == entry["triangles"]
+    drop_added_springs(before.json, after.json)
     for key in UNTOUCHED:  # For a VRM, that covers its metadata, expressions and humanoid map.
         assert after.json.get(key) == before.json.get(key)
     for index, image in enumerate(before.json.get("images", [])):

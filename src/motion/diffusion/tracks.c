@@ -172,8 +172,8 @@ static void fit_mover(const marrow_fitter *fitter, const vec3 *goals, marrow_pup
         points[p] = vec3_add(points[p], shift);
 }
 
-void marrow_fitter_pose(const marrow_fitter *fitter, const marrow_patch_pose *pose, const vec3 *goals,
-                     marrow_puppet puppet)
+void marrow_fitter_pose(const marrow_fitter *fitter, const marrow_patch_pose *pose,
+                        const vec3 *goals, marrow_puppet puppet)
 {
     const marrow_body *body = puppet.body;
     vec3 points[MARROW_PATCHED_POINTS];

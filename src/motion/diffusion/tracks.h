@@ -41,7 +41,7 @@ marrow_status marrow_fitter_create(marrow_arena *arena, const marrow_body *body,
 
 /* Turns the posed joints and shifts the mover, so that the points come near their `goals`. It
  * starts from the turns of `pose`. No bone changes its length. */
-void marrow_fitter_pose(const marrow_fitter *fitter, const marrow_patch_pose *pose, const vec3 *goals,
-                     marrow_puppet puppet);
+void marrow_fitter_pose(const marrow_fitter *fitter, const marrow_patch_pose *pose,
+                        const vec3 *goals, marrow_puppet puppet);
 
 #endif

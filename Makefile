@@ -89,7 +89,6 @@ test-gpu: test-build gpu-module
 
 # In a folder of its own, so that the other builds stay as they are on a machine without ggml.
 gpu-module: test-tools $(GGML)/include/ggml.h
-	@scripts/setup.sh gpu
 	cmake -S . -B build/gpu -G Ninja --log-level NOTICE -DMARROW_WERROR=ON -U 'MARROW_ggml_*' \
 	  -DMARROW_GGML_PREFIX=$(abspath $(GGML)) $(CMAKE_FLAGS)
 	cmake --build build/gpu --target marrow-ggml --parallel $(JOBS)

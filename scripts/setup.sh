@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the system packages that the named groups need and this machine lacks, after naming them.
 #
-#   scripts/setup.sh [--dry-run] build|test|hosts|gpu|fuzz|package ...
+#   scripts/setup.sh [--dry-run] build|test|hosts|fuzz|package ...
 set -eu
 
 # A package is left out if the command in its row exists already. "-" means none.
@@ -45,7 +45,6 @@ hosts    git            git                   git                 git
 hosts    wine           wine                  wine                -
 hosts    -              wine64                -                   -
 hosts    -              gcc-mingw-w64-x86-64-win32 mingw64-gcc    -
-gpu      -              mesa-vulkan-drivers   mesa-vulkan-drivers -
 fuzz     clang          clang                 clang               llvm
 fuzz     -              libclang-rt-dev       compiler-rt         -
 package  dpkg-shlibdeps dpkg-dev              -                   -
@@ -114,7 +113,7 @@ fi
 groups=${*:-build}
 for group in $groups; do
     echo "$PACKAGES" | grep -q "^$group " || {
-        echo "Unknown group '$group'; use build, test, hosts, gpu, fuzz or package." >&2
+        echo "Unknown group '$group'; use build, test, hosts, fuzz or package." >&2
         exit 2
     }
 done

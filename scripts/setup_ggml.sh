@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs conda-forge's ggml, with its Vulkan back end, into a folder of its own.
+# Installs conda-forge's ggml, with its Vulkan back end and a software GPU for the tests, into a
+# folder of its own.
 #
 #   scripts/setup_ggml.sh FOLDER
 set -eu
@@ -13,3 +14,7 @@ command -v micromamba >/dev/null 2>&1 || {
 echo "Installing into $folder with micromamba: llama.cpp libvulkan-loader"
 micromamba create --yes --quiet --no-deps --prefix "$(pwd)/$folder" --channel conda-forge \
     llama.cpp=9222 libvulkan-loader
+# Debian 12's lavapipe corrupts the heap when ggml gives it a graph in several parts.
+echo "Installing into $folder/lavapipe with micromamba: mesa-lavapipe"
+micromamba create --yes --quiet --prefix "$(pwd)/$folder/lavapipe" --channel conda-forge \
+    mesa-lavapipe=26.2

@@ -12,23 +12,14 @@ UNIRIG = ("--engine", "unirig", "--backend", "cpu")
 AXES = ("--up", "+y", "--forward", "+z")
 
 
-def imported(marrow, folder, precision):
-    for network in unirig_cases.NETWORKS:
-        checkpoint = unirig_cases.write_checkpoint(marrow.build, network, "miniature", folder)
-        marrow(
-            "models", "import", checkpoint, "--precision", precision, env={"MARROW_HOME": folder}
-        )
-    return folder
-
-
 @pytest.fixture(scope="module")
 def exact(marrow, tmp_path_factory):
-    return imported(marrow, tmp_path_factory.mktemp("f32"), "f32")
+    return unirig_cases.import_miniatures(marrow, tmp_path_factory.mktemp("f32"), "f32")
 
 
 @pytest.fixture(scope="module")
 def narrow(marrow, tmp_path_factory):
-    return imported(marrow, tmp_path_factory.mktemp("int8"), "int8")
+    return unirig_cases.import_miniatures(marrow, tmp_path_factory.mktemp("int8"), "int8")
 
 
 @pytest.fixture

@@ -17,6 +17,13 @@ def write_checkpoint(build, network, size, folder):
     return path
 
 
+def import_miniatures(marrow, home, precision):
+    for network in NETWORKS:
+        checkpoint = write_checkpoint(marrow.build, network, "miniature", home)
+        marrow("models", "import", checkpoint, "--precision", precision, env={"MARROW_HOME": home})
+    return home
+
+
 def model_in(home, network):
     return Path(home) / "models" / f"unirig-{network}.safetensors"
 

@@ -110,22 +110,12 @@ def cluster(marrow, hosts_python, tmp_path):
     port, *others = free_ports(1 + len(agents))
     words = [f"--{agent}-port={number}" for agent, number in zip(agents, others, strict=True)]
     words += [f"--port={port}", "--node-ip-address=127.0.0.1", "--include-dashboard=false"]
-    words += ["--min-worker-port=0", "--max-worker-port=0", "--no-monitor"]
+    words += ["--min-worker-port=0", "--max-worker-port=0", "--no-monitor", "--block"]
     words += ["--num-cpus=2", "--num-gpus=0", f"--object-store-memory={80 << 20}"]
     with (
-        __import__("contextlib").nullcontext(
-            "/tmp/s/hosts/r"
-        ) as short,  # Ray's sockets need a short path.
+        tempfile.TemporaryDirectory() as short,  # Ray's sockets need a short path.
         subprocess.Popen(
-            [
-                hosts_python.with_name("ray"),
-                "start",
-                "--head",
-                "--block",
-                "--temp-dir",
-                short,
-                *words,
-            ],
+            [hosts_python.with_name("ray"), "start", "--head", "--temp-dir", short, *words],
             env=environment | {"MARROW": str(trap)},
             stdout=subprocess.PIPE,
             text=True,

@@ -17,7 +17,7 @@ LAYERS = (
 # The command rigs through marrow.h alone, and may use these for its housekeeping.
 COMMAND_LAYERS = ("core", "models", "quality", "dataset")
 
-OS_FILES = ("src/core/os.c", "src/core/os_windows.c")
+OS_FOLDERS = ("src/core/posix", "src/core/windows")
 OS_HEADER = re.compile(r"sys/.*|(dirent|dlfcn|fcntl|poll|pthread|sched|spawn|unistd|windows)\.h")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
@@ -44,8 +44,8 @@ def find_faults(root: Path, source: Path) -> Iterator[str]:
         layer = layer_of(root, source, found[1])
         if layer and layer not in allowed:
             yield f"{source}:{number}: includes {found[1]}, but may use only {', '.join(allowed)}"
-        if OS_HEADER.fullmatch(found[1]) and source.as_posix() not in OS_FILES:
-            yield f"{source}:{number}: includes {found[1]}; such calls belong in {OS_FILES[0]}"
+        if OS_HEADER.fullmatch(found[1]) and source.parent.as_posix() not in OS_FOLDERS:
+            yield f"{source}:{number}: includes {found[1]}; such calls belong in {OS_FOLDERS[0]}"
 
 
 def main() -> int:

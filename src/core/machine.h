@@ -1,4 +1,4 @@
-/* What this machine has, and the calls that long downloads need. os.c and os_windows.c implement
+/* What this machine has, and the calls that long downloads need. posix/ and windows/ implement
  * them. */
 #ifndef MARROW_CORE_MACHINE_H
 #define MARROW_CORE_MACHINE_H

@@ -1,4 +1,4 @@
-/* What os.c and os_windows.c have in common. No other file includes it. */
+/* What posix/ and windows/ have in common. No other file includes it. */
 #ifndef MARROW_CORE_OS_SHARED_H
 #define MARROW_CORE_OS_SHARED_H
 

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.plain_build
         ("src/rig/a.c", "../shape/shape.h", False),
         ("cli/a.c", "shape/shape.h", False),
         ("src/unlisted/a.c", "stdio.h", False),
-        ("src/core/os.c", "unistd.h", True),
+        ("src/core/posix/a.c", "unistd.h", True),
         ("src/skin/a.c", "sys/stat.h", False),
     ],
 )

@@ -14,7 +14,7 @@ COMPILER = "x86_64-w64-mingw32-gcc"
 @pytest.mark.skipif(not (shutil.which(COMPILER) and shutil.which("wine")), reason="needs Wine")
 def test_the_core_under_wine(tmp_path):
     program, work = tmp_path / "test_os.exe", tmp_path / "répertoire 狐"
-    sources = [*REPOSITORY.glob("src/core/*.c"), "tests/unit/test_os.c"]
+    sources = [*REPOSITORY.glob("src/core/**/*.c"), "tests/unit/test_os.c"]
     flags = ["-std=c11", "-O1", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE", "-static"]
     folders = ["-Iinclude", "-Isrc", "-Itests/hosts/windows"]
     words = [COMPILER, *flags, *folders, *sources, "-o", program]

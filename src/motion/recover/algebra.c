@@ -105,14 +105,6 @@ static bool find_turn(const mat3 *products, double xyzw[4])
     return true;
 }
 
-quat marrow_best_turn(const mat3 *products)
-{
-    double q[4];
-    if (!find_turn(products, q))
-        return QUAT_IDENTITY;
-    return quat_normalize((quat){(float)q[0], (float)q[1], (float)q[2], (float)q[3]});
-}
-
 void marrow_best_move(const affine *products, const moment *points, affine *move)
 {
     const double *sums = points->m[3];

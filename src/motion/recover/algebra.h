@@ -80,9 +80,6 @@ static inline void mat3_add_outer(mat3 *sum, double weight, vec3 a, vec3 b)
 affine marrow_affine_of(similarity move);
 similarity marrow_similarity_of(const affine *move);
 
-/* The rotation that best takes each p to its q, given the sum of q p^T. */
-quat marrow_best_turn(const mat3 *products);
-
 /* The rigid move that best takes each p to its q, given the sums of q [p, 1]^T and of
  * [p, 1] [p, 1]^T. What those leave open stays as `move` has it. */
 void marrow_best_move(const affine *products, const moment *points, affine *move);

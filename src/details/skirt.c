@@ -80,7 +80,8 @@ static bool is_skirt(const marrow_wearer *wearer, const section *sections, int h
                      float leg_radius)
 {
     const section *last = &sections[hem - 1];
-    float length = wearer->hips.y - last->middle.y, deepest = 0, depth = last->front + last->back;
+    float length = wearer->hips.y - (last->middle.y + height_of(wearer, hem)) / 2;
+    float deepest = 0, depth = last->front + last->back;
     for (int level = FIRST_LEVEL; level < hem; level++)
         deepest = float_max(deepest, sections[level].front + sections[level].back);
     /* Up from under the hem, a hollow skirt has room to the crotch. */

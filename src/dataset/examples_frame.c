@@ -15,7 +15,7 @@ marrow_status marrow_add_frame_tensors(marrow_arena *scratch, const marrow_examp
         symmetries.v[a] = marrow_rate_mirror(&shape->bvh, shape->samples, axes[a]);
     marrow_facing_features *features;
     MARROW_ALLOCATE(scratch, features, 1);
-    marrow_facing_describe(&shape->bvh, shape->samples, axes, symmetries, features);
+    marrow_facing_describe(NULL, &shape->bvh, shape->samples, axes, symmetries, features);
     int plan = (int)example->body_plan;
     MARROW_TRY(marrow_shard_add(shard, "frame_plan", MARROW_STORE_U8, MARROW_SIZES(1), &plan));
     return marrow_shard_add(shard, "frame_points", MARROW_STORE_F16,

@@ -127,8 +127,8 @@ static marrow_status rig_stage(marrow_stage *stage)
     marrow_skin skin;
     MARROW_TRY(prepare_shape(stage, &shape));
     bool keeps_weights = marrow_stage_keeps_rig(stage) && stage->rig.skin.vertex_count;
-    if (stage->options.skin_engine ==
-        MARROW_ENGINE_UNIRIG) /* Not only after the skeleton's work. */
+    /* A download that fails should do so before the skeleton's work. */
+    if (stage->options.skin_engine == MARROW_ENGINE_UNIRIG)
         MARROW_TRY(marrow_model_provide(stage->context, stage->options.models, MARROW_UNIRIG_SKIN,
                                         stage->error));
     MARROW_TRY(predict_skeleton(stage, &shape));

@@ -100,7 +100,8 @@ static marrow_status rate(const hearing *h, outlook *outlook)
 {
     marrow_facing_features *features;
     MARROW_ALLOCATE(marrow_nn_arena(h->nn), features, 1);
-    marrow_facing_describe(h->bvh, h->samples, outlook->axes, outlook->symmetries, features);
+    marrow_facing_describe(h->stance->judge.context, h->bvh, h->samples, outlook->axes,
+                           outlook->symmetries, features);
     return marrow_facing_rate(h->nn, features, outlook->odds, h->error);
 }
 

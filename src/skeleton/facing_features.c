@@ -1,9 +1,8 @@
 #include "skeleton/facing_features.h"
 
-enum {
-    NEIGHBOURS = 2048
-}; /* The samples that neighbourhoods are measured on. */
+#include "core/context.h"
 
+#define NEIGHBOURS 2048 /* The samples that neighbourhoods are measured on. */
 #define NEAR 0.07f
 #define FAR 0.2f
 #define RAY_START 0.003f
@@ -57,8 +56,38 @@ static void describe_neighbours(const vec3 *places, int point, vec3 *odd, vec3 *
     }
 }
 
-void marrow_facing_describe(const marrow_bvh *bvh, const marrow_surface_point *samples,
-                            const vec3 axes[3], vec3 symmetries, marrow_facing_features *features)
+typedef struct survey {
+    const marrow_bvh *bvh;
+    const marrow_surface_point *samples;
+    const vec3 *axes, *places;
+    vec3 size, mean, symmetries;
+    marrow_facing_features *features;
+} survey;
+
+static void describe_points(void *user, int begin, int end, int worker)
+{
+    (void)worker;
+    const survey *s = user;
+    for (int i = begin; i < end; i++) {
+        vec3 *odd = s->features->points[i], *even = odd + MARROW_FACING_ODD;
+        describe_neighbours(s->places, i, odd, even, even + MARROW_FACING_EVEN);
+        for (int a = 0; a < 3; a++) {
+            float ahead = openness(s->bvh, s->samples[i].position, s->axes[a]);
+            float behind = openness(s->bvh, s->samples[i].position, vec3_scale(s->axes[a], -1));
+            odd[2].v[a] = ahead - behind;
+            odd[3].v[a] = 3 * s->places[i].v[a] / (s->size.v[a] + 0.02f);
+            odd[4].v[a] = 4 * (s->places[i].v[a] - s->mean.v[a]);
+            odd[5].v[a] = 8 * s->mean.v[a] / (s->size.v[a] + 0.02f);
+            even[2].v[a] = ahead + behind - 1;
+            even[3].v[a] = 2 * s->size.v[a] - 1;
+            even[4].v[a] = 2 * s->symmetries.v[a] - 1;
+        }
+    }
+}
+
+void marrow_facing_describe(marrow_context *context, const marrow_bvh *bvh,
+                            const marrow_surface_point *samples, const vec3 axes[3],
+                            vec3 symmetries, marrow_facing_features *features)
 {
     vec3 places[NEIGHBOURS], mean = VEC3(0, 0, 0);
     box3 bounds = BOX3_EMPTY;
@@ -67,24 +96,11 @@ void marrow_facing_describe(const marrow_bvh *bvh, const marrow_surface_point *s
         bounds = box3_include(bounds, places[i]);
     }
     float scale = 1 / float_max(box3_longest_side(bounds), 1e-6f);
-    vec3 size = vec3_scale(box3_size(bounds), scale);
     for (int i = 0; i < NEIGHBOURS; i++) {
         places[i] = vec3_scale(vec3_sub(places[i], box3_centre(bounds)), scale);
         mean = vec3_add_scaled(mean, places[i], 1.0f / NEIGHBOURS);
     }
-    for (int i = 0; i < MARROW_FACING_POINTS; i++) {
-        vec3 *odd = features->points[i], *even = odd + MARROW_FACING_ODD;
-        describe_neighbours(places, i, odd, even, even + MARROW_FACING_EVEN);
-        for (int a = 0; a < 3; a++) {
-            float ahead = openness(bvh, samples[i].position, axes[a]);
-            float behind = openness(bvh, samples[i].position, vec3_scale(axes[a], -1));
-            odd[2].v[a] = ahead - behind;
-            odd[3].v[a] = 3 * places[i].v[a] / (size.v[a] + 0.02f);
-            odd[4].v[a] = 4 * (places[i].v[a] - mean.v[a]);
-            odd[5].v[a] = 8 * mean.v[a] / (size.v[a] + 0.02f);
-            even[2].v[a] = ahead + behind - 1;
-            even[3].v[a] = 2 * size.v[a] - 1;
-            even[4].v[a] = 2 * symmetries.v[a] - 1;
-        }
-    }
+    survey s = {bvh,  samples,    axes,    places, vec3_scale(box3_size(bounds), scale),
+                mean, symmetries, features};
+    marrow_parallel_for(context, MARROW_FACING_POINTS, 32, describe_points, &s);
 }

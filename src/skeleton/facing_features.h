@@ -21,7 +21,8 @@ typedef struct marrow_facing_features {
 
 /* Along three perpendicular unit `axes`. `samples` holds MARROW_FRAME_SAMPLES, and `symmetries`
  * the score of the best mirror across each axis. */
-void marrow_facing_describe(const marrow_bvh *bvh, const marrow_surface_point *samples,
-                            const vec3 axes[3], vec3 symmetries, marrow_facing_features *features);
+void marrow_facing_describe(marrow_context *context, const marrow_bvh *bvh,
+                            const marrow_surface_point *samples, const vec3 axes[3],
+                            vec3 symmetries, marrow_facing_features *features);
 
 #endif

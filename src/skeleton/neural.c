@@ -11,7 +11,7 @@ marrow_status marrow_neural_read(marrow_context *context, marrow_arena *arena,
 {
     marrow_nn *nn;
     MARROW_TRY(marrow_model_open(context, models, "points", &nn, error));
-    marrow_status status = marrow_points_read(arena, nn, shape, reading, error);
+    marrow_status status = marrow_points_read(context, arena, nn, shape, reading, error);
     marrow_nn_free(nn);
     return status;
 }

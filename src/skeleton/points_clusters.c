@@ -1,6 +1,8 @@
 /* Joints from votes, by mean shift, as in RigNet (Xu and others, 2020). */
 #include "skeleton/reading.h"
 
+#include "core/context.h"
+
 #include <stdlib.h>
 
 #define BANDWIDTH 0.028f
@@ -91,7 +93,21 @@ static marrow_candidate take_strongest(marrow_candidate *modes)
     return best;
 }
 
-marrow_status marrow_cluster_votes(marrow_arena *arena, marrow_reading *reading)
+typedef struct climbs {
+    const ballot *ballots;
+    marrow_candidate *modes;
+} climbs;
+
+static void climb_from_seeds(void *user, int begin, int end, int worker)
+{
+    (void)worker;
+    const climbs *job = user;
+    for (int i = begin; i < end; i++)
+        job->modes[i] = climb(job->ballots, job->ballots[i * (BALLOTS / SEEDS)].position);
+}
+
+marrow_status marrow_cluster_votes(marrow_context *context, marrow_arena *arena,
+                                   marrow_reading *reading)
 {
     ballot *ballots;
     marrow_candidate *modes;
@@ -99,8 +115,7 @@ marrow_status marrow_cluster_votes(marrow_arena *arena, marrow_reading *reading)
     MARROW_ALLOCATE(arena, modes, SEEDS);
     MARROW_ALLOCATE(arena, reading->candidates, MARROW_MOST_CANDIDATES);
     collect_ballots(reading, ballots);
-    for (int i = 0; i < BALLOTS; i += 3)
-        modes[i / 3] = climb(ballots, ballots[i].position);
+    marrow_parallel_for(context, SEEDS, 32, climb_from_seeds, &(climbs){ballots, modes});
 
     int count = 0;
     while (count < MARROW_MOST_CANDIDATES - 1) {

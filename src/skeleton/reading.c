@@ -1,7 +1,9 @@
 /* One member of the committee sees the shape and another its mirror image, and their answers are
  * averaged. For the slots and the body plan, two more see another spread of points. */
+#include "core/context.h"
 #include "skeleton/points_net.h"
 
+#define VIEWS 2
 #define LEAST_SYMMETRY 0.3f
 #define SURE_SYMMETRY 0.8f
 #define MIRROR_TOLERANCE 0.02f
@@ -110,30 +112,48 @@ static marrow_status label_points(marrow_arena *arena, const marrow_point_output
     return MARROW_OK;
 }
 
-/* Two passes over one spread of points, the second mirrored. The answer is the first of `outputs`,
- * and the second of both pairs is scratch. */
-static marrow_status look(marrow_nn *nn, const marrow_shape *shape, int view,
-                          marrow_points points[2], marrow_point_outputs outputs[2],
+typedef struct views {
+    const marrow_shape *shape;
+    marrow_points *points;
+    marrow_status statuses[VIEWS];
+} views;
+
+static void describe_views(void *user, int begin, int end, int worker)
+{
+    (void)worker;
+    views *job = user;
+    for (int view = begin; view < end; view++)
+        job->statuses[view] = marrow_points_describe(job->shape, view, &job->points[view]);
+}
+
+/* Two passes over one spread of points, the second mirrored into `image`. The answer is the first
+ * of `outputs`. */
+static marrow_status look(marrow_nn *nn, int view, const marrow_points *points,
+                          marrow_points *image, marrow_point_outputs outputs[2],
                           marrow_error *error)
 {
-    MARROW_TRY(marrow_points_describe(shape, view, &points[0]));
-    points[1] = points[0];
-    mirror_points(&points[1]);
-    for (int i = 0; i < 2; i++)
-        MARROW_TRY(marrow_points_run(nn, 2 * view + i, &points[i], &outputs[i], error));
+    *image = *points;
+    mirror_points(image);
+    MARROW_TRY(marrow_points_run(nn, 2 * view, points, &outputs[0], error));
+    MARROW_TRY(marrow_points_run(nn, 2 * view + 1, image, &outputs[1], error));
     join_mirrored(&outputs[0], &outputs[1]);
     return MARROW_OK;
 }
 
-marrow_status marrow_points_read(marrow_arena *arena, marrow_nn *nn, const marrow_shape *shape,
-                                 marrow_reading *reading, marrow_error *error)
+marrow_status marrow_points_read(marrow_context *context, marrow_arena *arena, marrow_nn *nn,
+                                 const marrow_shape *shape, marrow_reading *reading,
+                                 marrow_error *error)
 {
     marrow_points *points;
     marrow_point_outputs *outputs;
-    MARROW_ALLOCATE(arena, points, 3);
-    MARROW_ALLOCATE(arena, outputs, 3);
-    for (int view = 0; view < 2; view++)
-        MARROW_TRY(look(nn, shape, view, &points[view], &outputs[view], error));
+    MARROW_ALLOCATE(arena, points, VIEWS + 1);
+    MARROW_ALLOCATE(arena, outputs, VIEWS + 1);
+    views job = {shape, points, {MARROW_OK}};
+    marrow_parallel_for(context, VIEWS, 1, describe_views, &job);
+    for (int view = 0; view < VIEWS; view++) {
+        MARROW_TRY(job.statuses[view]);
+        MARROW_TRY(look(nn, view, &points[view], &points[VIEWS], &outputs[view], error));
+    }
     average(outputs[0].plans, outputs[1].plans, MARROW_BODY_COUNT);
     for (int s = 0; s < MARROW_SLOTS; s++)
         outputs[0].slots[s] = join_slots(outputs[0].slots[s], &outputs[1].slots[s]);
@@ -147,5 +167,5 @@ marrow_status marrow_points_read(marrow_arena *arena, marrow_nn *nn, const marro
     if (reading->symmetric)
         mirror_slots(reading->slots);
     MARROW_TRY(label_points(arena, outputs, reading));
-    return marrow_cluster_votes(arena, reading);
+    return marrow_cluster_votes(context, arena, reading);
 }

@@ -56,11 +56,13 @@ typedef struct marrow_reading {
 } marrow_reading;
 
 /* `nn` holds weights of the kind "points", and `shape` has its volume. */
-marrow_status marrow_points_read(marrow_arena *arena, marrow_nn *nn, const marrow_shape *shape,
-                                 marrow_reading *reading, marrow_error *error);
+marrow_status marrow_points_read(marrow_context *context, marrow_arena *arena, marrow_nn *nn,
+                                 const marrow_shape *shape, marrow_reading *reading,
+                                 marrow_error *error);
 
 /* The step of marrow_points_read that fills the candidates from the votes. */
-marrow_status marrow_cluster_votes(marrow_arena *arena, marrow_reading *reading);
+marrow_status marrow_cluster_votes(marrow_context *context, marrow_arena *arena,
+                                   marrow_reading *reading);
 
 static inline vec3 marrow_mirror_image(vec3 point)
 {

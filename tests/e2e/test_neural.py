@@ -127,10 +127,10 @@ def test_no_sample_overrules_a_seed_and_candidates(draw):
 
 def test_the_best_score_is_picked(marrow, figure):
     flags = (*NEURAL, "--temperature", 10, "--detail", 0.1)
-    scores = [marrow.json("rig", figure, *flags, "--seed", n)["quality"]["score"] for n in range(3)]
-    picked = marrow.json("rig", figure, *flags, "--candidates", 3, "--pick", "best-score")
-    assert picked["quality"]["score"] == pytest.approx(max(scores), abs=0.2)
-    assert min(scores) < max(scores) - 0.5
+    scores = [marrow.json("rig", figure, *flags, "--seed", n)["quality"]["score"] for n in range(5)]
+    picked = marrow.json("rig", figure, *flags, "--candidates", 5, "--pick", "best-score")
+    assert picked["quality"]["score"] == pytest.approx(max(scores), abs=1)  # Each is rounded.
+    assert min(scores) < max(scores) - 1
 
 
 @pytest.mark.parametrize(

@@ -241,7 +241,7 @@ static void votes_cluster_into_mirrored_joints(void **state)
 {
     (void)state;
     subject *s = make_subject(MARROW_CREATURE_PERSON);
-    OK(marrow_cluster_votes(&s->arena, &s->reading));
+    OK(marrow_cluster_votes(NULL, &s->arena, &s->reading));
     vec3 knee =
         s->truth.rig.skeleton
             .positions[marrow_specimen_find(&s->truth, MARROW_ROLE_SHIN, MARROW_SIDE_RIGHT)];

@@ -19,11 +19,28 @@ FRAMES = 60
 TURNING_DEGREES = 10
 
 # Those on which Dem Bones was first measured.
-CREATURES = """kaykit_adventurers--knight khronos--fox m2m--dragon m2m--horse m2m--kaiju m2m--shark
-m2m--snake q_animals--alpaca q_animals--deer q_cutefish--anglerfish q_cutemonsters--cactus
-q_dinosaurs--velociraptor q_easy_enemies--frog q_easy_enemies--snake q_easy_enemies--spider
-q_knight--knightcharacter q_mechs--george q_monsters_big--yeti q_scifi_essentials--enemy_quadshell
-sf_majorgalah--penguin""".split()
+CREATURES = [
+    "kaykit_adventurers--knight",
+    "khronos--fox",
+    "m2m--dragon",
+    "m2m--horse",
+    "m2m--kaiju",
+    "m2m--shark",
+    "m2m--snake",
+    "q_animals--alpaca",
+    "q_animals--deer",
+    "q_cutefish--anglerfish",
+    "q_cutemonsters--cactus",
+    "q_dinosaurs--velociraptor",
+    "q_easy_enemies--frog",
+    "q_easy_enemies--snake",
+    "q_easy_enemies--spider",
+    "q_knight--knightcharacter",
+    "q_mechs--george",
+    "q_monsters_big--yeti",
+    "q_scifi_essentials--enemy_quadshell",
+    "sf_majorgalah--penguin",
+]
 
 
 @dataclass
@@ -42,7 +59,7 @@ class Baked:
         return path
 
 
-def open_gltf(path: Path) -> Any:
+def open_gltf(path: Path) -> Any:  # noqa: ANN401
     """Remembers each accessor, as posing reads them again and again."""
     gltf = rigio.Gltf(path)
     arrays = [gltf.accessor(i) for i in range(len(gltf.json["accessors"]))]
@@ -50,11 +67,11 @@ def open_gltf(path: Path) -> Any:
     return gltf
 
 
-def open_creature(name: str) -> Any:
+def open_creature(name: str) -> Any:  # noqa: ANN401
     return open_gltf(SHARED / "corpus/animated" / f"{name}.glb")
 
 
-def bake(gltf: Any, clips: list[int] | None = None, count: int = FRAMES) -> Baked:
+def bake(gltf: Any, clips: list[int] | None = None, count: int = FRAMES) -> Baked:  # noqa: ANN401
     """`count` frames, shared evenly among the clips, and spread evenly over each."""
     clips = clips or list(range(len(gltf.json["animations"])))
     poses = [

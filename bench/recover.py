@@ -26,9 +26,10 @@ from baked import CREATURES, Baked, bake, open_creature, play, rmse
 from harness import MARROW, REPOSITORY, measure, require_shared
 
 sys.path.append(str(REPOSITORY / "tests/helpers"))
-import moving
 import rigio
 import rigmetrics
+
+import moving
 
 DEM_BONES_MEDIANS = {8: 0.75, 16: 0.35, 32: 0.17}  # For a run without it.
 WALKERS = ("khronos--fox", "q_animals--alpaca", "q_dinosaurs--velociraptor")
@@ -190,7 +191,8 @@ def main() -> int:
     options = parser.parse_args()
     require_shared()
     with tempfile.TemporaryDirectory() as folder:
-        return 0 if all([PARTS[part](Path(folder), options) for part in options.only]) else 1
+        met = [PARTS[part](Path(folder), options) for part in options.only]
+    return int(not all(met))
 
 
 if __name__ == "__main__":

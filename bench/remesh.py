@@ -3,8 +3,8 @@ two surfaces."""
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage  # type: ignore[import-untyped]
-from scipy.spatial import KDTree  # type: ignore[import-untyped]
+from scipy import ndimage
+from scipy.spatial import KDTree
 
 Floats = NDArray[np.float64]
 Faces = NDArray[np.int64]

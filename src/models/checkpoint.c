@@ -88,7 +88,7 @@ static bool read_view(const marrow_pickled *call, marrow_array *tensor, view *pl
     const marrow_pickled *shape = marrow_pickled_item(call->arguments, 2);
     const marrow_pickled *key = marrow_pickled_item(storage ? storage->arguments : NULL, 2);
     if (!marrow_pickled_is(key, MARROW_PICKLED_TEXT) || key->text.size > LONGEST_NAME || !shape ||
-        shape->count > MARROW_MAX_RANK ||
+        !storage || shape->count > MARROW_MAX_RANK ||
         !read_dtype(marrow_pickled_item(storage->arguments, 1), &tensor->dtype))
         return false;
     place->key = key->text;

@@ -226,7 +226,8 @@ marrow_status marrow_conform_apply(marrow_context *context, marrow_arena *scratc
     if (leaves_vrm)
         marrow_warn(context, "%s: it is turned to face +Z, so it is no longer a VRM 0.x",
                     marrow_asset_name(asset));
-    MARROW_TRY(marrow_rig_conform(scratch, rig, &r.options, &r.result));
+    const marrow_conform_options settled = r.options;
+    MARROW_TRY(marrow_rig_conform(scratch, rig, &settled, &r.result));
     MARROW_TRY(install(&r, leaves_vrm));
     MARROW_TRY(stand_at_origin(&r));
     /* Unreal would make a bone of it, above the root. */

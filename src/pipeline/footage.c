@@ -279,6 +279,8 @@ static marrow_status complete(loader *l)
 {
     marrow_footage *f = l->footage;
     marrow_series found;
+    if (!f->reel_count && !l->still_count)
+        return marrow_fail(l->error, MARROW_BAD_INPUT, "no frames were found; name their files");
     if (!f->reel_count && l->still_count > 1) {
         MARROW_TRY(marrow_series_create(l->arena, l->stills, l->still_count, &found));
         l->still_count = 0;

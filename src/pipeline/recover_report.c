@@ -36,7 +36,7 @@ static marrow_status add_joint(json_object *report, const marrow_recovered *resu
     return freedom.kind == MARROW_FREEDOM_SLIDE
                ? marrow_json_set_number(joint, "stroke", freedom.range)
                : marrow_json_set_number(joint, "degrees",
-                                        round(freedom.range * 1800 / MARROW_PI) / 10);
+                                        round((double)freedom.range * 1800 / MARROW_PI) / 10);
 }
 
 static marrow_status add_clip(json_object *report, const marrow_recovered *result, int c,

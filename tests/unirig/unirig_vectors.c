@@ -90,9 +90,9 @@ static void compare_ints(trial *t, const char *name, const int *const *columns, 
 static void compare_table(trial *t, const char *name, const int *values, int width)
 {
     const int *columns[125];
-    for (int c = 0; c < width; c++)
-        columns[c] = values + c;
-    if (marrow_safetensors_array(&t->file, name))
+    for (int c = 0; c < 125; c++)
+        columns[c] = &values[c % width];
+    if (values && marrow_safetensors_array(&t->file, name))
         compare_ints(t, name, columns, width);
 }
 

@@ -79,7 +79,7 @@ static marrow_status place_nodes(marrow_arena *arena, marrow_lattice *l)
     const marrow_graph *probes = &l->probes;
     marrow_walk walk;
     float *gaps;
-    int sites[NODES], next = 0;
+    int sites[NODES] = {0}, next = 0;
     MARROW_TRY(marrow_walk_create(arena, probes, &walk));
     MARROW_ALLOCATE(arena, gaps, probes->count);
     MARROW_ALLOCATE(arena, l->nodes, NODES);
@@ -103,8 +103,8 @@ static marrow_status place_nodes(marrow_arena *arena, marrow_lattice *l)
         marrow_walk_seed(&walk, sites[node]);
         while (next = marrow_walk_next(&walk), next >= 0 && walk.distances[next] < reach)
             continue;
-        for (int i = 0; i < walk.touched_count;
-             i++) { /* With those just beyond, so none is cut off. */
+        /* With those just beyond, so none is cut off. */
+        for (int i = 0; i < walk.touched_count; i++) {
             int p = walk.touched[i];
             float nearness = float_max(1 - walk.distances[p] / reach, 0.05f);
             marrow_binding_add(&l->bindings[p], MARROW_PROBE_NODES, node, nearness * nearness);

@@ -151,8 +151,10 @@ static marrow_status plan_trials(marrow_arena *scratch, nursery *n, marrow_rando
                 continue;
             led++;
             sum += (double)graph->masses[p] * fit->squares[p];
-            for (; sum > next && count < n->trial_count; next += step)
+            while (sum > next && count < n->trial_count) {
                 n->trials[count++].seed = p;
+                next += step;
+            }
         }
         for (int i = first; i < count; i++) {
             float share = marrow_random_range(random, 0, 1);

@@ -116,7 +116,8 @@ static void pose_problem(const marrow_fit *fit, int point, const int (*heirs)[2]
             all.ranks[at] = 0;
     }
     int count = 0;
-    for (int most = int_min(MOST, fit->influences + SPARE_CHOICES); count < most; count++) {
+    for (int most = int_min(MOST, fit->influences + SPARE_CHOICES);
+         count < most && count < all.count; count++) {
         int best = 0;
         for (int at = 1; at < all.count; at++)
             best = all.ranks[at] > all.ranks[best] ? at : best;

@@ -1,4 +1,4 @@
-"""Measures how often `marrow rig` finds up and forward, with each model turned to each of the 24
+"""Measures how often Marrow finds up and forward, with each model turned to each of the 24
 axis orientations. Other arguments go to the command, such as `--engine geometric`.
 
 Exits with 1 if fewer than 90% are right, over all body plans but mech and other.
@@ -47,7 +47,7 @@ def is_righted(model: Path, turn: NDArray[np.float64], flags: list[str]) -> bool
     with tempfile.TemporaryDirectory() as folder:
         turned, rigged = Path(folder, "turned.glb"), Path(folder, "rigged.glb")
         write_rig(turned, Rig(truth.vertices @ turn.T, truth.faces))
-        command: list[str | Path] = [MARROW, "rig", turned, "-o", rigged, "--upright", "--quiet"]
+        command: list[str | Path] = [MARROW, "skeleton", turned, "-o", rigged, "--upright", "-q"]
         subprocess.run([*command, *flags], check=True)
         return degrees_between(truth.vertices, read_rig(rigged).vertices) < TOLERANCE_DEGREES
 

@@ -92,7 +92,7 @@ static void compare_table(trial *t, const char *name, const int *values, int wid
     const int *columns[125];
     for (int c = 0; c < 125; c++)
         columns[c] = &values[c % width];
-    if (values && marrow_safetensors_array(&t->file, name))
+    if (marrow_safetensors_array(&t->file, name))
         compare_ints(t, name, columns, width);
 }
 
@@ -214,7 +214,8 @@ static marrow_status try_skin(trial *t)
         .prior = floats_named(&t->arena, &t->file, "in.prior")};
     float *weights = allocate(&t->arena, (size_t)count * joints, sizeof *weights);
     MARROW_TRY(read_cloud(t, &input.cloud));
-    MARROW_TRY(marrow_unirig_lay_out(&t->run, &input.cloud.points, &input.layout));
+    const marrow_unirig_points points = input.cloud.points;
+    MARROW_TRY(marrow_unirig_lay_out(&t->run, &points, &input.layout));
     memcpy(input.layout.curves, ints_named(&t->arena, &t->file, "in.order_perm"),
            sizeof input.layout.curves);
     MARROW_TRY(try_cells(t, &input.layout.cells));

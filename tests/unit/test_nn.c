@@ -151,13 +151,15 @@ static void the_users_model_comes_before_the_built_in(void **state)
     assert_true(value == 41);
     marrow_nn_free(nn);
 
-    size_t total = 0;
+    size_t rigging = 0, motion = 0;
     for (const marrow_builtin_model *model = marrow_builtin_models; model->kind; model++) {
         assert_ok(bench, marrow_model_open(NULL, NULL, model->kind, &nn, &bench->error));
         marrow_nn_free(nn);
-        total += (size_t)(model->end - model->start);
+        *(strcmp(model->kind, "motion") == 0 ? &motion : &rigging) +=
+            (size_t)(model->end - model->start);
     }
-    assert_in_range(total, 1, 10000000);
+    assert_in_range(rigging, 1, 10000000);
+    assert_in_range(motion, 1, 6000000);
     assert_false(marrow_model_exists(NULL, "weather"));
 }
 

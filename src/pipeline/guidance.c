@@ -46,12 +46,25 @@ static marrow_status edit_copy(marrow_stage *stage, const marrow_shape *shape,
     return marrow_stage_editor(stage, shape, copy, editor);
 }
 
+/* Files have Y up, and some Z. Any other guess is as likely to be a strange pose. */
+static void warn_of_odd_stance(const marrow_stage *stage, const marrow_shape *shape)
+{
+    vec3 up = quat_rotate(quat_inverse(shape->from_world.rotation), VEC3(0, 1, 0));
+    if (stage->options.up != MARROW_AXIS_AUTO || up.y > 0.5f || up.z > 0.5f)
+        return;
+    const char *axis = up.y < -0.5f ? "-y" : up.z < -0.5f ? "-z" : up.x < 0 ? "-x" : "+x";
+    marrow_warn(stage->context,
+                "%s: its top seems to point to %s; if it stands upright, give --up +y",
+                marrow_asset_name(stage->asset), axis);
+}
+
 marrow_status marrow_stage_advise(marrow_stage *stage, const marrow_shape *shape,
                                   const marrow_skeleton *skeleton)
 {
     const marrow_rig_options *options = &stage->options;
     marrow_skeleton copy;
     marrow_editor editor;
+    warn_of_odd_stance(stage, shape);
     if (options->max_bones || options->template_rig || has_hint(stage, MARROW_HINT_REMOVE))
         return MARROW_OK; /* The bones are missing on purpose. */
     MARROW_TRY(edit_copy(stage, shape, skeleton, &copy, &editor));

@@ -4,6 +4,7 @@
 #include "skeleton/points_net.h"
 
 #define VIEWS 2
+#define LEAST_DISCORD 0.005f
 #define LEAST_SYMMETRY 0.3f
 #define SURE_SYMMETRY 0.8f
 #define MIRROR_TOLERANCE 0.02f
@@ -168,4 +169,31 @@ marrow_status marrow_points_read(marrow_context *context, marrow_arena *arena, m
         mirror_slots(reading->slots);
     MARROW_TRY(label_points(arena, outputs, reading));
     return marrow_cluster_votes(context, arena, reading);
+}
+
+marrow_status marrow_points_bafflement(marrow_arena *scratch, marrow_nn *nn,
+                                       const marrow_shape *shape, marrow_bafflement *found,
+                                       marrow_error *error)
+{
+    marrow_points *points;
+    marrow_point_outputs *outputs;
+    MARROW_ALLOCATE(scratch, points, 2);
+    MARROW_ALLOCATE(scratch, outputs, 2);
+    MARROW_TRY(marrow_points_describe(shape, 0, points));
+    points[1] = points[0];
+    mirror_points(&points[1]);
+    for (int i = 0; i < 2; i++)
+        MARROW_TRY(marrow_points_run(nn, i, &points[i], &outputs[i], error));
+    *found = (marrow_bafflement){0};
+    const float share = 1.0f / (MARROW_POINTS * MARROW_VOTE_KINDS);
+    for (int p = 0; p < MARROW_POINTS; p++) {
+        for (int kind = 0; kind < MARROW_VOTE_KINDS; kind++) {
+            marrow_vote vote = outputs[0].votes[p][kind],
+                        other = mirror_vote(outputs[1].votes[p][kind]);
+            found->doubt += share * logf(vote.doubt * other.doubt) / 2;
+            found->discord +=
+                share * logf(LEAST_DISCORD + vec3_distance(vote.position, other.position));
+        }
+    }
+    return MARROW_OK;
 }

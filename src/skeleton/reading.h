@@ -60,6 +60,16 @@ marrow_status marrow_points_read(marrow_context *context, marrow_arena *arena, m
                                  const marrow_shape *shape, marrow_reading *reading,
                                  marrow_error *error);
 
+/* Mean logarithms, over the votes: of how far they expect to miss, and of how far two members of
+ * the committee differ. Both rise for a shape that is unlike any that the networks know. */
+typedef struct marrow_bafflement {
+    float doubt, discord;
+} marrow_bafflement;
+
+marrow_status marrow_points_bafflement(marrow_arena *scratch, marrow_nn *nn,
+                                       const marrow_shape *shape, marrow_bafflement *found,
+                                       marrow_error *error);
+
 /* The step of marrow_points_read that fills the candidates from the votes. */
 marrow_status marrow_cluster_votes(marrow_context *context, marrow_arena *arena,
                                    marrow_reading *reading);

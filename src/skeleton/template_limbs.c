@@ -15,6 +15,7 @@
 #define SHORT_LIMB 0.13f
 #define LOGIT_PER_LENGTH 6.0f
 #define LEG_LOGIT 3.0f
+#define ARM_LOGIT 2.5f
 #define BRANCH_LOGIT (-1.0f)
 
 /* What the points on a limb make of it. */
@@ -172,14 +173,29 @@ static marrow_strand divide(marrow_builder *b, const marrow_curve *curve, marrow
     return strand;
 }
 
-/* A long limb gets bones even if the points think it rigid, unless it is worn or held. */
-static float moving_logit(const marrow_limb *limb, const opinion *said, float chain_odds)
+/* A long limb gets bones even if the points think it rigid, unless it is worn or held. So does
+ * what lies where an arm would: the points overlook those of a body that has wings too. */
+static float moving_logit(const marrow_limb *limb, const opinion *said, float chain_odds,
+                          bool is_arm)
 {
     float odds = float_clamp((chain_odds + said->own) / 2, 0.1f, 0.99f);
     float worn = said->parts[MARROW_PART_PROP] + said->parts[MARROW_PART_HAIR] +
                  said->parts[MARROW_PART_CAPE] + said->parts[MARROW_PART_SKIRT];
-    float length = LOGIT_PER_LENGTH * float_max(limb->curve.length - SHORT_LIMB, 0);
-    return logf(odds / (1 - odds)) + length * (1 - worn) + (limb->parent < 0 ? 0 : BRANCH_LOGIT);
+    float shape = LOGIT_PER_LENGTH * float_max(limb->curve.length - SHORT_LIMB, 0);
+    shape += is_arm ? ARM_LOGIT : 0;
+    return logf(odds / (1 - odds)) + shape * (1 - worn) + (limb->parent < 0 ? 0 : BRANCH_LOGIT);
+}
+
+static bool lacks_arm(const marrow_builder *b, int side)
+{
+    const marrow_proposal *proposal = b->proposal;
+    if (b->plan != MARROW_BODY_BIPED && b->plan != MARROW_BODY_DRAGON)
+        return false;
+    for (int j = 0; j < proposal->joint_count; j++) {
+        if (proposal->joints[j].role == MARROW_ROLE_UPPER_ARM && proposal->joints[j].side == side)
+            return false;
+    }
+    return true;
 }
 
 static marrow_status add_if_missed(marrow_builder *b, const marrow_limb *limb,
@@ -191,8 +207,11 @@ static marrow_status add_if_missed(marrow_builder *b, const marrow_limb *limb,
     float odds, distance;
     marrow_role role = likeliest_role(&said, &odds);
     bool is_leg = b->plan == MARROW_BODY_INSECT && kind == MARROW_LIMB_LEG;
-    role = is_leg ? MARROW_ROLE_THIGH : role;
-    if (!marrow_builder_wants(b, moving_logit(limb, &said, odds) + (is_leg ? LEG_LOGIT : 0)))
+    bool is_arm =
+        kind == MARROW_LIMB_ARM && limb->curve.length > SHORT_LIMB && lacks_arm(b, limb->side);
+    role = is_leg ? MARROW_ROLE_THIGH : is_arm && odds < 0.5f ? MARROW_ROLE_UPPER_ARM : role;
+    if (!marrow_builder_wants(b,
+                              moving_logit(limb, &said, odds, is_arm) + (is_leg ? LEG_LOGIT : 0)))
         return MARROW_OK;
 
     marrow_curve curve = root_in_body(b, &limb->curve, said.root);

@@ -19,6 +19,8 @@ from glb import write_glb
 def pytest_runtest_setup(item):
     if item.get_closest_marker("plain_build") and Command.find().sanitized:
         pytest.skip("needs a build without sanitizers")
+    if item.get_closest_marker("slow") and Command.find().sanitized:
+        pytest.skip("too slow under sanitizers; the plain build runs it")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,6 +12,7 @@ enum {
 };
 
 #define SEAT_REACH 0.03f
+#define LEAST_CLAIM 0.04f
 #define LARGEST_PLATE 0.25f
 
 static bool surrounds_bone(const marrow_surface *surface, const marrow_skeleton *skeleton, int part,
@@ -122,10 +123,8 @@ static int elect(const assigner *a, const marrow_loose_part *part)
             least = float_min(least, square);
         }
         a->votes[nearest] += a->surface->areas[v];
-
         best = a->votes[nearest] > a->votes[best] ? nearest : best;
     }
-
     return best;
 }
 
@@ -149,6 +148,15 @@ static int find_seat(const marrow_surface *surface, int number)
         most = float_max(most, sum);
     }
     return best;
+}
+
+/* A creature's skull, spine and pelvis may be one part. On one joint, it would leave its limbs. */
+static bool joins_head_and_hips(const assigner *a, const marrow_loose_part *part)
+{
+    int head = marrow_joint_with_role(a->skeleton, MARROW_ROLE_HEAD, 0);
+    int hips = marrow_joint_with_role(a->skeleton, MARROW_ROLE_HIPS, 0);
+    return a->skeleton->plan != MARROW_BODY_MECH && head >= 0 && hips >= 0 &&
+           float_min(a->votes[head], a->votes[hips]) > LEAST_CLAIM * part->area;
 }
 
 static bool has_to_bend(const marrow_surface *surface, const marrow_skeleton *skeleton, int part)
@@ -202,7 +210,8 @@ marrow_status marrow_parts_assign(marrow_arena *scratch, const marrow_surface *s
             continue;
         int joint =
             skin ? tally(surface, part, skin, a.votes, skeleton->joint_count) : elect(&a, part);
-        if (a.votes[joint] < 0.8f * part->area && has_to_bend(surface, skeleton, p))
+        if (a.votes[joint] < 0.8f * part->area &&
+            (joins_head_and_hips(&a, part) || has_to_bend(surface, skeleton, p)))
             continue;
         owners[p] = head_if_above_neck(skeleton, part, joint);
         if (a.bones.starts[joint] < a.bones.starts[joint + 1] &&

@@ -101,7 +101,8 @@ static marrow_status claim(weigher *w)
         w->owners[p] = -1;
     marrow_wheels_claim(&w->surface, &w->skeleton, w->claimed, w->owners);
     marrow_eyes_claim(&w->surface, &w->skeleton, w->claimed, w->owners);
-    w->is_jointed = marrow_is_jointed(&w->surface, &w->skeleton);
+    /* Whoever made another skeleton may want a bony or armoured body to bend. */
+    w->is_jointed = w->is_ours && marrow_is_jointed(&w->surface, &w->skeleton);
     if (w->is_jointed)
         return MARROW_OK;
     MARROW_TRY(claim_hands(w));

@@ -182,6 +182,8 @@ static marrow_status add_limb(marrow_builder *b, marrow_role girdle, int side)
             marrow_strand_append(&strand, role_of(girdle, link), place_link(b, links, link, arm));
     }
     strand.positions[strand.count] = links[MARROW_LINK_TIP].vote.position;
+    if (arm && b->is_humanoid)
+        marrow_builder_reach_fingertips(b, &strand);
     marrow_builder_wander(b, links[MARROW_LINK_UPPER].vote.doubt, &strand);
     return marrow_builder_add(b, arm ? b->chest : parent_of_leg(b, strand.positions[0]), &strand);
 }

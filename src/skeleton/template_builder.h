@@ -103,6 +103,9 @@ int marrow_builder_chain_count(marrow_builder *b, const marrow_slot_reading *slo
 /* The joint whose bone is nearest to a point, among those of the middle and of this side. */
 int marrow_builder_nearest(const marrow_builder *b, vec3 point, int side, float *distance);
 
+/* Lengthens a hanging arm that ends short of the hand in the outline. */
+void marrow_builder_reach_fingertips(const marrow_builder *b, marrow_strand *arm);
+
 /* From the hips to the head, and for a body that is all trunk, to the tail's end. */
 marrow_status marrow_builder_add_trunk(marrow_builder *b);
 

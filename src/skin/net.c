@@ -14,6 +14,7 @@ enum {
     BATCH = 512
 };
 
+#define TRUST 0.7f /* The network is surer than it should be of other artists' habits. */
 #define HEAT_FLOOR 0.01f
 #define ABSENT (-1e4f)
 /* A softmax never reaches 0: this share of the strongest weight is taken off each. */
@@ -52,7 +53,7 @@ static marrow_tensor *forward(marrow_nn *nn, const marrow_tensor *points,
     }
     marrow_tensor *correction =
         marrow_nn_reshape(nn, marrow_nn_linear(nn, bones, "correction"), count, CANDIDATES);
-    return marrow_nn_softmax(nn, marrow_nn_add(nn, prior, correction));
+    return marrow_nn_softmax(nn, marrow_nn_add(nn, prior, marrow_nn_scale(nn, correction, TRUST)));
 }
 
 marrow_status marrow_skin_network_run(marrow_nn *nn, const marrow_skin_features *features,

@@ -48,6 +48,7 @@ def test_a_batch_keeps_subfolders_and_reports(marrow, assets, rigged):
     assert "\r" not in done.stderr and "[2/2]" in done.stderr
 
 
+@pytest.mark.slow
 def test_every_stage_takes_a_folder(marrow, assets, rigged):
     shapes.write_obj(assets / "person.obj", *shapes.person())
     for line in (
@@ -67,6 +68,7 @@ def test_every_stage_takes_a_folder(marrow, assets, rigged):
     assert marrow.json("inspect", assets, code=1)["counts"]["failed"] == 3
 
 
+@pytest.mark.slow
 def test_intermediate_outputs_are_folders(marrow, assets):
     line = ("rig", "assets/pets", "-o", "out", "--skeleton-out", "bones", "--skin-out", "skins")
     marrow(*line, cwd=assets.parent)
@@ -105,6 +107,7 @@ def test_outputs_never_collide_in_any_letter_case(marrow, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_only_what_changed_is_done_again(marrow, assets, tmp_path):
     out = tmp_path / "out"
 

@@ -92,6 +92,7 @@ def test_a_file_with_no_rig_is_skipped_in_a_folder_and_refused_alone(marrow, rig
     assert "no skeleton" in marrow.refuses("dataset", figure, "-o", rigs.parent / "other")
 
 
+@pytest.mark.slow
 def test_examples_repeat_at_any_thread_count_and_resume(marrow, tmp_path):
     packed = marrow.json("dataset", write_npz(tmp_path / "a.npz"), "-o", tmp_path)["output"]
     command = ["dataset", packed, "--examples", 1, "--network", "rig", "-o"]

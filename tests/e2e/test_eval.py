@@ -127,6 +127,7 @@ def test_refusals_name_the_cause(marrow, folders, figure, rigged, tmp_path):
     assert "figure.glb: it has no skeleton" in marrow.refuses(*flags(rigged, figure))
 
 
+@pytest.mark.slow
 def test_agrees_with_an_independent_scorer(marrow, shared, tmp_path):
     pytest.importorskip("scipy")
     truth, out = tmp_path / "truth", tmp_path / "out"

@@ -34,11 +34,13 @@ def found_axes(marrow, examples, tmp_path):
 
 @pytest.mark.parametrize("turn", TURNS)
 @pytest.mark.parametrize("name", ["fox", "person"])
+@pytest.mark.slow
 def test_a_turned_creature_is_stood_up(found_axes, name, turn):
     assert np.allclose(found_axes(name, TURNS[turn]), TURNS[turn].T, atol=0.03)
 
 
 @pytest.mark.parametrize(("turn", "warned"), [("upside down", True), ("Z up", False)])
+@pytest.mark.slow
 def test_only_an_odd_stance_is_warned_of(marrow, examples, tmp_path, turn, warned):
     glb = Glb.read(examples["person"])
     faces = glb.accessor(next(glb.primitives())[2]["indices"]).reshape(-1, 3).astype(np.uint32)
@@ -47,6 +49,7 @@ def test_only_an_odd_stance_is_warned_of(marrow, examples, tmp_path, turn, warne
     assert any("point to -y" in text and "--up" in text for text in warnings) == warned
 
 
+@pytest.mark.slow
 def test_the_users_word_stands_even_when_wrong(found_axes):
     assert np.allclose(found_axes("fox", np.eye(3), "--up", "-y")[1], [0, -1, 0], atol=1e-4)
     assert np.allclose(

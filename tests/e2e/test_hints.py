@@ -225,6 +225,7 @@ def test_a_template_keeps_its_names_tree_and_axes(rig, rigged, tmp_path, validat
     assert validator(output) == []
 
 
+@pytest.mark.slow
 def test_a_vrm_keeps_its_rig_unless_told_otherwise(rig, shared):
     avatar = shared / "wild/vrm/cryptovoxels_10.vrm"
     before, kept = weights(avatar), weights(rig(avatar, name="kept.vrm"))

@@ -68,6 +68,7 @@ def skeleton_of(marrow, path):
 
 
 @pytest.mark.parametrize("suffix", TEXT_FORMATS)
+@pytest.mark.slow
 def test_a_file_from_windows_gives_the_same_rig(marrow, validator, tmp_path, suffix):
     text, clean = dog_as(suffix), tmp_path / f"dog.{suffix}"
     clean.write_text(text)

@@ -69,6 +69,7 @@ def test_a_hang_costs_only_that_file(marrow, line):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
+@pytest.mark.slow
 def test_the_same_command_carries_on(marrow, line, tmp_path, rigged, stop):
     out = tmp_path / "out"
     with marrow.start(*line, start_new_session=True) as batch:

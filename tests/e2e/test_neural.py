@@ -78,6 +78,7 @@ def test_the_decoders_differ(draw):
 
 
 @pytest.mark.parametrize("decoder", ["auto", "tree", "tokens"])
+@pytest.mark.slow
 class TestControls:
     @pytest.fixture
     def candidates(self, draw, decoder):
@@ -125,6 +126,7 @@ def test_no_sample_overrules_a_seed_and_candidates(draw):
     assert draw("--sample", "--temperature", 3) != draw("--decoder", "auto")
 
 
+@pytest.mark.slow
 def test_the_best_score_is_picked(marrow, figure):
     flags = (*NEURAL, "--temperature", 10, "--detail", 0.1)
     scores = [marrow.json("rig", figure, *flags, "--seed", n)["quality"]["score"] for n in range(5)]
@@ -189,6 +191,7 @@ def test_auto_falls_back_from_a_broken_network(marrow, figure):
     assert bones(*broken, *NEURAL)[0] != geometric
 
 
+@pytest.mark.slow
 def test_a_batch_passes_controls_on_and_notices_changes(marrow, tmp_path):
     (tmp_path / "in").mkdir()
     dog = write_glb(tmp_path / "in/dog.glb", *shapes.dog())

@@ -3,9 +3,12 @@
 import re
 import shutil
 
+import pytest
+
 from command import REPOSITORY
 
 
+@pytest.mark.slow
 def test_its_steps_rig_a_model(marrow, figure, tmp_path):
     shutil.copy(figure, tmp_path / "fox.glb")
     steps = re.findall(r"^ +marrow (.*)", (REPOSITORY / "SKILL.md").read_text(), re.MULTILINE)

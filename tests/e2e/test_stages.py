@@ -82,6 +82,7 @@ def test_a_late_failure_writes_no_intermediate_file(marrow, figure):
     assert os.listdir(figure.parent) == ["figure.glb"]
 
 
+@pytest.mark.slow
 def test_the_bytes_are_the_same_at_any_thread_count(marrow, examples, tmp_path):
     for threads in (1, 2, 7):
         marrow("rig", examples["fox"], "-o", tmp_path / f"{threads}.glb", "--threads", threads)

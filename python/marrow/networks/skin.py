@@ -18,6 +18,7 @@ POINT_FEATURES = 16
 PAIR_FEATURES = 48
 HEADS = 4
 HEAT_FLOOR = 0.01
+TRUST = 0.7  # In the correction, once it is trained.
 ABSENT = -1e4
 EDGES_PER_EXAMPLE = 24
 DEFORM_WEIGHT = 25.0
@@ -66,7 +67,8 @@ class SkinModel(nn.Module):
         bones = (self.pair(pairs) + point[:, None]).relu()
         for block in self.blocks:
             point, bones = block(point, bones, prior)
-        weights: Tensor = (prior + self.correction(bones)[..., 0]).softmax(1)
+        trust = 1.0 if self.training else TRUST
+        weights: Tensor = (prior + trust * self.correction(bones)[..., 0]).softmax(1)
         return weights
 
 

@@ -6,6 +6,8 @@
 #define STEP 0.01f
 #define STEP_IN 0.009f /* Over two steps. */
 #define LEAST_GAIN 1.15f
+#define USUAL_ELBOW 0.41f /* From the shoulder to the fingertips. */
+#define USUAL_WRIST 0.77f
 #define LONGEST_ARM 1.75f /* In lengths of the back. */
 
 /* How far from the middle the surface lies on that side, at the height and depth of a point. */
@@ -31,9 +33,17 @@ void marrow_builder_reach_fingertips(const marrow_builder *b, marrow_strand *arm
         if (shoulder.y - at.y > LONGEST_ARM * back)
             return;
     }
-    float gain = (shoulder.y - at.y + STEP) / length;
-    for (int i = 0; gain > LEAST_GAIN && i <= arm->count; i++) {
-        if (arm->positions[i].y < shoulder.y)
-            arm->positions[i].y = float_lerp(shoulder.y, arm->positions[i].y, gain);
+    float reach = shoulder.y - at.y + STEP;
+    if (reach < LEAST_GAIN * length)
+        return;
+    arm->positions[arm->count].y = shoulder.y - reach;
+    for (int i = 1; i < arm->count; i++) {
+        marrow_role role = arm->roles[i];
+        float share = role == MARROW_ROLE_FOREARM ? USUAL_ELBOW
+                      : role == MARROW_ROLE_HAND  ? USUAL_WRIST
+                                                  : (shoulder.y - arm->positions[i].y) / length;
+        if (role == MARROW_ROLE_FINGER)
+            share = float_lerp(USUAL_WRIST, 1, 1 - 0.25f * (float)(arm->count - i));
+        arm->positions[i].y = shoulder.y - share * reach;
     }
 }

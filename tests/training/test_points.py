@@ -74,7 +74,7 @@ def test_a_warp_moves_targets_with_their_points_and_keeps_the_mirror_plane():
 
 def test_muon_evens_out_singular_values():
     torch.manual_seed(7)
-    values = torch.linalg.svdvals(orthogonalise(torch.randn(96, 32) * torch.linspace(1, 5, 32)))
+    values = torch.linalg.svdvals(orthogonalise(torch.randn(1, 96, 32) * torch.linspace(1, 5, 32)))
     assert 0.5 < values.min() < values.max() < 1.3
 
 

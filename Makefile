@@ -77,7 +77,7 @@ test-sanitized: test-tools
 test-hosts: test-build test-training test-comfyui build/hosts/installed gpu-module
 	@scripts/setup.sh hosts
 	$(CLANG_TIDY) -p build/gpu --quiet $(filter-out %.h,$(GPU_FILES))
-	MARROW=build/test/marrow $(WITH_GPU) $(PYTEST) tests/hosts
+	MARROW=build/test/marrow $(WITH_GPU) $(PYTEST) --dist loadfile tests/hosts
 
 test-faults: test-build
 	cmake -S . -B build/threads -G Ninja --log-level NOTICE -DMARROW_SANITIZE_THREADS=ON $(CMAKE_FLAGS)

@@ -6,6 +6,9 @@
 #define UPRIGHT 0.7f
 #define SHORTEST_BONE 0.02f
 #define SHORTEST_LEG 0.12f
+/* How far a knee or elbow stands out, in lengths of its limb. */
+#define LEAST_BEND 0.015f
+#define REAL_BEND 0.08f
 
 /* Where the line from `start` first leaves the body, or a little way along if it starts outside. */
 static vec3 way_out(const marrow_volume *volume, vec3 start, vec3 along)
@@ -83,6 +86,24 @@ static void add_unseen_limbs(marrow_edit *edit, const marrow_shape *shape, bool 
     }
 }
 
+/* IK solvers cannot fold a limb that rests straight, and fold a slightly wrong one backwards.
+ * `ahead` is 1 for a knee and -1 for an elbow. */
+static void bend_slightly(marrow_skeleton *skeleton, marrow_role first, marrow_side side,
+                          float ahead)
+{
+    int top = marrow_humanoid_find(skeleton, first, side),
+        bend = marrow_humanoid_find(skeleton, first + 1, side),
+        end = marrow_humanoid_find(skeleton, first + 3, side);
+    if (top < 0 || bend < 0 || end < 0 || skeleton->parents[end] != bend)
+        return;
+    vec3 *joints = skeleton->positions, limb = vec3_sub(joints[end], joints[top]);
+    float length = vec3_length(limb);
+    float out =
+        ahead * (joints[bend].z - segment_closest(joints[top], joints[end], joints[bend]).z);
+    if (fabsf(limb.z) < length / 2 && out > -REAL_BEND * length)
+        joints[bend].z += ahead * float_max(LEAST_BEND * length - out, 0);
+}
+
 marrow_status marrow_standard_fit(marrow_arena *arena, const marrow_shape *shape,
                                   marrow_standard_options options, marrow_skeleton *skeleton)
 {
@@ -104,6 +125,11 @@ marrow_status marrow_standard_fit(marrow_arena *arena, const marrow_shape *shape
         if (edit.skeleton.joint_count > options.most_joints)
             continue;
         MARROW_TRY(marrow_edit_finish(arena, &edit, skeleton, &ends, &numbers));
+        for (int side = MARROW_SIDE_LEFT; marrow_is_humanoid(skeleton) && side <= MARROW_SIDE_RIGHT;
+             side++) {
+            bend_slightly(skeleton, MARROW_ROLE_THIGH, (marrow_side)side, 1);
+            bend_slightly(skeleton, MARROW_ROLE_UPPER_ARM, (marrow_side)side, -1);
+        }
         marrow_bone_ends_follow(skeleton, ends);
         marrow_skeleton_orient(skeleton, ends, skeleton->rotations);
         return marrow_skeleton_name(arena, skeleton, NULL);

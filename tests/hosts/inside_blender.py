@@ -243,7 +243,8 @@ def reach(path, bends, shift):
         solver = bones[bend].constraints.new("IK")
         solver.target, solver.subtarget = armature, f"ik_{end}"
         solver.pole_target, solver.pole_subtarget = armature, f"pole_{bend}"
-        solver.chain_count, solver.pole_angle = 2, np.radians(90)
+        solver.chain_count, solver.pole_angle = 2, np.radians(-90)
+        bones[bend].rotation_quaternion = (1, 0.01, 0, 0)
         target = bones[f"ik_{end}"]
         target.matrix = Matrix.Translation(Y_UP.T @ shift[end]) @ target.matrix
     bpy.context.view_layer.update()

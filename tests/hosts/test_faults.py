@@ -102,7 +102,8 @@ def every_case(fault, quick):
 )
 def test_inputs_and_earlier_outputs_stay_whole(marrow, inputs, tmp_path_factory, fault, case):
     line, otherwise, output = CASES[case]
-    words = line.split() + ([] if case == "import" else ["-o", output, "--threads", "1"])
+    # One thread, since the injector forks.
+    words = [*line.split(), "--threads", "1", *([] if case == "import" else ["-o", output])]
     here, trials = tmp_path_factory.mktemp("here"), tmp_path_factory.mktemp("trials")
     originals = {word: (inputs / word).read_bytes() for word in words if (inputs / word).is_file()}
     for name, data in originals.items():

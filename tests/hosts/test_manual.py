@@ -70,7 +70,7 @@ def desk(marrow, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_a_pages_commands_run_in_turn(marrow, desk, tmp_path, page):
     folder = shutil.copytree(desk, tmp_path / "desk")
     options = {"cwd": folder, "env": {"MARROW_HOME": str(folder / "home")}}

@@ -195,6 +195,8 @@ static marrow_status find_companion(marrow_arena *scratch, marrow_asset *asset,
         MARROW_TRY(match_letter_case(scratch, path, (size_t)folder_length));
     MARROW_TRY(marrow_document_add_source(asset, path));
     *real = marrow_os_real_path(scratch, path);
+    if (!*real && marrow_os_file_stat(path).exists)
+        return MARROW_OUT_OF_MEMORY;
     if (!*real || marrow_os_file_stat(*real).is_folder)
         return marrow_fail(error, MARROW_BAD_INPUT,
                            "it refers to \"%.400s\", which is missing; put that file in place",

@@ -122,3 +122,8 @@ marrow_status marrow_asset_extend_rig(marrow_context *context, marrow_asset *ass
     marrow_arena_release(&scratch);
     return status;
 }
+
+bool marrow_asset_has_skin(const marrow_asset *asset)
+{
+    return marrow_document_item(asset, "skins", 0) != NULL;
+}

@@ -11,4 +11,6 @@ marrow_status marrow_asset_extend_rig(marrow_context *context, marrow_asset *ass
                                       const marrow_skeleton *skeleton, const marrow_skin *skin,
                                       marrow_error *error);
 
+bool marrow_asset_has_skin(const marrow_asset *asset);
+
 #endif

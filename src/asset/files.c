@@ -76,6 +76,8 @@ static marrow_status set_root(marrow_asset *asset, const char *given, marrow_err
     MARROW_FORMAT(&asset->arena, folder, "%.*s.",
                   (int)(marrow_path_name(asset->path) - asset->path), asset->path);
     asset->folder = marrow_os_real_path(&asset->arena, folder);
+    if (!asset->folder && marrow_os_file_stat(folder).exists)
+        return MARROW_OUT_OF_MEMORY;
     if (!given)
         return MARROW_OK;
     asset->root = marrow_os_real_path(&asset->arena, given);

@@ -157,8 +157,9 @@ marrow_status marrow_stage_extend_rig(marrow_stage *stage, const marrow_shape *s
         MARROW_TRY(graft(stage, shape, &rig));
     MARROW_TRY(marrow_stage_advise(stage, shape, &rig.skeleton));
     MARROW_TRY(marrow_stage_stiffen(stage, shape, &rig.skeleton, &rig.skin));
+    /* Without a skin, other programs see the joints of an avatar of rigid parts as plain nodes. */
     if (rig.skeleton.joint_count > stage->rig.skeleton.joint_count ||
-        has_hint(stage, MARROW_HINT_RIGID))
+        !marrow_asset_has_skin(stage->asset) || has_hint(stage, MARROW_HINT_RIGID))
         MARROW_TRY(marrow_asset_extend_rig(stage->context, stage->asset, &rig.skeleton, &rig.skin,
                                            stage->error));
     return marrow_stage_predict_springs(stage);

@@ -75,8 +75,8 @@ def test_it_rigs_and_poses(shared, rigged, validator, name):
         view = result[kind]
         assert view["triangles"] == ENTRIES[name]["triangles"], kind
         assert_allclose(view["box"], expected, atol=1e-3 * side, err_msg=kind)
-        # A VRM keeps its own rig, whose meshes may hang from joints without weights.
-        assert view["unweighted_vertices"] == 0 or "skins" not in Glb.read(result["path"]).json
+        # A VRM keeps its own rig, and so its scenery.
+        assert view["unweighted_vertices"] == 0 or source.suffix == ".vrm", kind
         assert view["travel"] > 1e-3 * side, kind
         assert len(view["materials"]) == len(before["materials"]), kind
     assert result["glb"]["images"] == before["images"]

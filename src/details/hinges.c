@@ -7,6 +7,7 @@ enum {
 #define WIDEST_GAP 0.015f
 #define FARTHEST_MOVE 0.1f
 #define SHORTEST_BONE 0.012f
+#define OFF_MIDWAY 0.22f
 #define BALL_MISFIT 0.15f
 
 typedef struct fitter {
@@ -112,6 +113,20 @@ static void keep_in_line(const fitter *f, vec3 *hinges)
     }
 }
 
+/* The top of a boot or the edge of a cuff may pass for a hinge, far from where a limb folds. */
+static void keep_bends_midway(const marrow_skeleton *skeleton, vec3 *hinges)
+{
+    for (int end = 1; skeleton->plan != MARROW_BODY_MECH && end < skeleton->joint_count; end++) {
+        marrow_role role = skeleton->labels[end].role;
+        int bend = skeleton->parents[end], top = bend > 0 ? skeleton->parents[bend] : -1;
+        if (top >= 0 && (role == MARROW_ROLE_FOOT || role == MARROW_ROLE_HAND) &&
+            fabsf(segment_fraction(hinges[top], hinges[end], hinges[bend]) - 0.5f) > OFF_MIDWAY) {
+            hinges[top] = skeleton->positions[top];
+            hinges[bend] = skeleton->positions[bend];
+        }
+    }
+}
+
 /* Two joints may find one hinge, and other programs drop a bone that has no length. */
 static void keep_apart(const marrow_skeleton *skeleton, vec3 *hinges)
 {
@@ -165,6 +180,7 @@ marrow_status marrow_hinges_fit(marrow_arena *scratch, const marrow_surface *sur
             hinges[j].x = 0;
     }
     keep_in_line(&f, hinges);
+    keep_bends_midway(skeleton, hinges);
     keep_apart(skeleton, hinges);
     for (int j = 1; j < count; j++) {
         draft->dropped[j] = spare[j] && (twins[j] < 0 || spare[twins[j]]);

@@ -103,11 +103,17 @@ typedef struct assigner {
     float *votes; /* Per joint. */
 } assigner;
 
-/* Each piece of the surface votes for its nearest bone. A part in the middle is no limb's. */
+/* Such a part is no limb's. */
+static bool lies_in_middle(const marrow_loose_part *part)
+{
+    return fabsf(part->centre.x) < 0.1f * box3_size(part->bounds).x;
+}
+
+/* Each piece of the surface votes for its nearest bone. */
 static int elect(const assigner *a, const marrow_loose_part *part)
 {
     const marrow_skeleton *skeleton = a->skeleton;
-    bool is_central = fabsf(part->centre.x) < 0.1f * box3_size(part->bounds).x;
+    bool is_central = lies_in_middle(part);
     int best = 0, stride = 1 + part->vertex_count / 256;
     memset(a->votes, 0, (size_t)skeleton->joint_count * sizeof *a->votes);
     for (int i = 0; i < part->vertex_count; i += stride) {
@@ -213,6 +219,9 @@ marrow_status marrow_parts_assign(marrow_arena *scratch, const marrow_surface *s
         if (a.votes[joint] < 0.8f * part->area &&
             (joins_head_and_hips(&a, part) || has_to_bend(surface, skeleton, p)))
             continue;
+        while (lies_in_middle(part) && skeleton->labels[joint].side &&
+               skeleton->parents[joint] >= 0)
+            joint = skeleton->parents[joint];
         owners[p] = head_if_above_neck(skeleton, part, joint);
         if (a.bones.starts[joint] < a.bones.starts[joint + 1] &&
             vec3_distance(part->centre, marrow_bones_closest(&a.bones, joint, part->centre)) <

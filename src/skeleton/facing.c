@@ -16,6 +16,7 @@ enum {
 /* Files are usually right. The log odds that their up, and then their forward, start ahead by. */
 #define STATED_UP_ODDS 3.0f
 #define STATED_FORWARD_ODDS 3.0f
+#define Z_UP_ODDS 2.0f /* The same for the other common way: Z up, and facing -Y. */
 #define SAME_DIRECTION 0.9999f
 /* In log odds: the lead that settles it, and the price of the point network's bafflement. */
 #define CLEAR_LEAD 4.0f
@@ -161,6 +162,8 @@ static void consider(hearing *h, const outlook *outlook, int up_axis)
         if (quat_rotate(stated, way.axes[1]).y > SAME_DIRECTION)
             odds += STATED_UP_ODDS +
                     STATED_FORWARD_ODDS * float_max(quat_rotate(stated, way.axes[2]).z, 0);
+        else if (way.axes[1].z > SAME_DIRECTION)
+            odds += Z_UP_ODDS * (1 + float_max(-way.axes[2].y, 0));
         quat upright = quat_inverse(quat_from_axes(way.axes[0], way.axes[1], way.axes[2]));
         if (allows(h->stance->up, way.axes[1]) && allows(h->stance->forward, way.axes[2]))
             enter(h->finalists, (finalist){upright, odds});

@@ -3,6 +3,7 @@
 #include "core/bounds.h"
 #include "core/text.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -360,6 +361,7 @@ marrow_status marrow_json_print(json_object *root, bool indented, marrow_bytes *
 {
     int flags = JSON_C_TO_STRING_NOSLASHESCAPE |
                 (indented ? JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED : 0);
+    errno = 0; /* When its buffer cannot grow, json-c may leave a piece out and carry on. */
     text->data = (const uint8_t *)json_object_to_json_string_length(root, flags, &text->size);
-    return text->data ? MARROW_OK : MARROW_OUT_OF_MEMORY;
+    return text->data && errno != ENOMEM ? MARROW_OK : MARROW_OUT_OF_MEMORY;
 }

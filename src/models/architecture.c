@@ -76,11 +76,11 @@ static void add(lister *list, const char *layer, const char *part, marrow_array 
     shape.name = marrow_arena_format(list->arena, "%s%s.%s", list->prefix, layer, part);
     void *arrays = marrow_arena_reserve(list->arena, tensors->arrays,
                                         (size_t)tensors->array_count + 1, sizeof shape);
+    if (arrays)
+        tensors->arrays = arrays;
     list->failed |= !shape.name || !arrays;
-    if (list->failed)
-        return;
-    tensors->arrays = arrays;
-    tensors->arrays[tensors->array_count++] = shape;
+    if (!list->failed)
+        tensors->arrays[tensors->array_count++] = shape;
 }
 
 static void vector(lister *list, const char *layer, const char *part, int count)

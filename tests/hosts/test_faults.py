@@ -98,7 +98,7 @@ def every_case(fault, quick):
     ("fault", "case"),
     every_case("kill", ["merge", "gltf"])
     + every_case("disk", ["gltf", "import"])
-    + every_case("memory", ["gltf"]),
+    + every_case("memory", ["gltf", "import"]),
 )
 def test_inputs_and_earlier_outputs_stay_whole(marrow, inputs, tmp_path_factory, fault, case):
     line, otherwise, output = CASES[case]

@@ -325,7 +325,7 @@ static const marrow_flag flags[] = {
      .commands = DATASET, FLAG_COMMON, .least = 1, .most = 1e7},
     {"network", "NAME", "write examples for this network only; repeatable", FIELD(LIST, networks),
      .commands = DATASET, FLAG_COMMON},
-    {"hold-out", "PERCENT", "rigs to keep back for validation, at most (default 7)",
+    {"hold-out", "PERCENT", "rigs that a new pack keeps for validation, at most (default 7)",
      FIELD(INTEGER, hold_out), .commands = DATASET, FLAG_COMMON, .most = 50},
     {"truth", "PATH", "an artist's rig, or a folder of them", FIELD(TEXT, truth), .commands = EVAL,
      FLAG_COMMON},

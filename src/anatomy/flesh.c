@@ -30,15 +30,15 @@ static int strongest_at(const marrow_skin *skin, const uint32_t corners[3], vec3
 static marrow_status draw_samples(marrow_arena *scratch, const marrow_rig *rig, int *owners,
                                   vec3 *positions)
 {
-    marrow_bvh bvh;
+    marrow_mesh surface = rig->mesh;
     marrow_surface_point *samples;
     float *sums;
-    MARROW_TRY(marrow_bvh_build(scratch, &rig->mesh, NULL, &bvh));
-    MARROW_TRY(marrow_sample_surface(scratch, &bvh, SAMPLES, &samples));
+    MARROW_TRY(marrow_make_point_triangles(scratch, &surface));
+    MARROW_TRY(marrow_sample_surface(scratch, &surface, SAMPLES, &samples));
     MARROW_ALLOCATE(scratch, sums, rig->skeleton.joint_count);
     for (int i = 0; i < SAMPLES; i++) {
         positions[i] = samples[i].position;
-        owners[i] = strongest_at(&rig->skin, bvh.mesh.triangles[samples[i].triangle],
+        owners[i] = strongest_at(&rig->skin, surface.triangles[samples[i].triangle],
                                  samples[i].blend, sums);
     }
     return MARROW_OK;

@@ -20,9 +20,9 @@ static size_t first_slot(const marrow_skin *skin, int vertex)
 static marrow_status sample_mesh(marrow_arena *scratch, const marrow_mesh *mesh, int count,
                                  marrow_surface_point **samples)
 {
-    marrow_bvh bvh;
-    MARROW_TRY(marrow_bvh_build(scratch, mesh, NULL, &bvh));
-    return marrow_sample_surface(scratch, &bvh, count, samples);
+    marrow_mesh surface = *mesh;
+    MARROW_TRY(marrow_make_point_triangles(scratch, &surface));
+    return marrow_sample_surface(scratch, &surface, count, samples);
 }
 
 /* The same rig over a cloud of samples, whose weights blend those of their triangles' corners. */

@@ -35,7 +35,7 @@ static marrow_status probe(marrow_arena *scratch, const marrow_mesh *mesh, probe
 {
     probed->bounds = marrow_mesh_surface_bounds(mesh);
     MARROW_TRY(marrow_bvh_build(scratch, mesh, NULL, &probed->bvh));
-    return marrow_sample_surface(scratch, &probed->bvh, PROBES, &probed->probes);
+    return marrow_sample_surface(scratch, &probed->bvh.mesh, PROBES, &probed->probes);
 }
 
 static marrow_surface_point land(const probed_mesh *onto, vec3 point)

@@ -80,8 +80,10 @@ static void divide(bvh_builder *builder, int index, int begin, int end, int dept
     divide(builder, first + 1, split, end, depth + 1);
 }
 
-static marrow_status make_point_triangles(marrow_arena *arena, marrow_mesh *cloud)
+marrow_status marrow_make_point_triangles(marrow_arena *arena, marrow_mesh *cloud)
 {
+    if (cloud->triangle_count)
+        return MARROW_OK;
     cloud->triangle_count = cloud->vertex_count;
     MARROW_ALLOCATE(arena, cloud->triangles, cloud->triangle_count);
     for (int t = 0; t < cloud->triangle_count; t++)
@@ -93,8 +95,7 @@ marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, con
                                marrow_bvh *bvh)
 {
     *bvh = (marrow_bvh){.mesh = *mesh, .parts = parts, .node_count = 1};
-    if (!mesh->triangle_count)
-        MARROW_TRY(make_point_triangles(arena, &bvh->mesh));
+    MARROW_TRY(marrow_make_point_triangles(arena, &bvh->mesh));
     mesh = &bvh->mesh;
     bvh_builder builder = {.bvh = bvh};
     MARROW_ALLOCATE(arena, bvh->nodes, 2 * (size_t)mesh->triangle_count);

@@ -31,7 +31,10 @@ typedef struct marrow_part_filter {
 
 #define MARROW_ALL_PARTS ((marrow_part_filter){MARROW_ANY_PART, 0})
 
-/* The mesh has a vertex. Each point of a cloud becomes a triangle with no area. */
+/* Each point of a cloud becomes a triangle with no area. Any other mesh stays as it is. */
+marrow_status marrow_make_point_triangles(marrow_arena *arena, marrow_mesh *cloud);
+
+/* The mesh has a vertex. A cloud gets point triangles. */
 marrow_status marrow_bvh_build(marrow_arena *arena, const marrow_mesh *mesh, const int *parts,
                                marrow_bvh *bvh);
 

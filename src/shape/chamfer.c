@@ -15,7 +15,7 @@ static marrow_status measure(marrow_arena *scratch, const marrow_mesh *a, const 
     *distance = 0;
     for (int side = 0; side < 2; side++) {
         marrow_surface_point *samples;
-        MARROW_TRY(marrow_sample_surface(scratch, &trees[side], SAMPLES, &samples));
+        MARROW_TRY(marrow_sample_surface(scratch, &trees[side].mesh, SAMPLES, &samples));
         for (int i = 0; i < SAMPLES; i++)
             *distance +=
                 marrow_bvh_closest(&trees[!side], samples[i].position, 1e18f, MARROW_ALL_PARTS)

@@ -4,9 +4,9 @@
 
 #include "shape/bvh.h"
 
-/* Each sample stands for the same area, or share of a cloud. They are shuffled, so any leading run
- * is spread too. */
-marrow_status marrow_sample_surface(marrow_arena *arena, const marrow_bvh *bvh, int count,
+/* Each sample stands for the same area, or the same number of triangles if they have none. Any
+ * leading run is spread too. The mesh has a triangle, and `count` is above 0. */
+marrow_status marrow_sample_surface(marrow_arena *arena, const marrow_mesh *mesh, int count,
                                     marrow_surface_point **samples);
 
 #endif

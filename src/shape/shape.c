@@ -126,7 +126,7 @@ static marrow_status make_working_copy(marrow_arena *arena, simplifier *simplify
     MARROW_TRY(label_parts_by_area(arena, shape));
     MARROW_TRY(find_point_parts(arena, &welded, shape));
     MARROW_TRY(marrow_bvh_build(arena, mesh, shape->parts, &shape->bvh));
-    return marrow_sample_surface(arena, &shape->bvh, MARROW_FRAME_SAMPLES, &shape->samples);
+    return marrow_sample_surface(arena, &shape->bvh.mesh, MARROW_FRAME_SAMPLES, &shape->samples);
 }
 
 static void move(similarity change, marrow_shape *shape)
@@ -142,19 +142,23 @@ static void move(similarity change, marrow_shape *shape)
     marrow_bvh_refit(&shape->bvh);
 }
 
-static void turn_upright(quat upright, marrow_shape *shape)
+static marrow_status turn_upright(marrow_arena *arena, quat upright, marrow_shape *shape)
 {
-    marrow_mirror mirror = marrow_find_mirror(&shape->bvh, shape->samples,
-                                              quat_rotate(quat_inverse(upright), VEC3(1, 0, 0)));
+    /* Samples drawn anew are the same however the file stood. */
+    if (upright.x != 0 || upright.y != 0 || upright.z != 0) {
+        move((similarity){upright, 1, VEC3(0, 0, 0)}, shape);
+        MARROW_TRY(
+            marrow_sample_surface(arena, &shape->bvh.mesh, MARROW_FRAME_SAMPLES, &shape->samples));
+    }
+    marrow_mirror mirror = marrow_find_mirror(&shape->bvh, shape->samples, VEC3(1, 0, 0));
     shape->symmetry = mirror.score;
 
-    box3 bounds = BOX3_EMPTY;
-    for (int v = 0; v < shape->mesh.vertex_count; v++)
-        bounds = box3_include(bounds, quat_rotate(upright, shape->mesh.positions[v]));
+    box3 bounds = marrow_mesh_bounds(&shape->mesh);
     vec3 centre = box3_centre(bounds);
     centre.x = mirror.offset;
     float scale = 1 / box3_longest_side(bounds);
-    move((similarity){upright, scale, vec3_scale(centre, -scale)}, shape);
+    move((similarity){QUAT_IDENTITY, scale, vec3_scale(centre, -scale)}, shape);
+    return MARROW_OK;
 }
 
 marrow_status marrow_shape_prepare_surface(marrow_arena *arena, const marrow_mesh *mesh,
@@ -169,8 +173,7 @@ marrow_status marrow_shape_prepare_surface(marrow_arena *arena, const marrow_mes
         MARROW_TRY(stance.judge.find(&stance, &shape->bvh, shape->samples, &upright, error));
     else
         upright = marrow_find_frame(&shape->bvh, shape->samples, stance);
-    turn_upright(upright, shape);
-    return MARROW_OK;
+    return turn_upright(arena, upright, shape);
 }
 
 static marrow_status fill(marrow_arena *arena, int node_budget, marrow_shape *shape)
@@ -196,7 +199,7 @@ marrow_status marrow_shape_sketch(marrow_arena *arena, const marrow_mesh *mesh, 
     *shape = (marrow_shape){0};
     MARROW_TRY(weld_to_unit_size(arena, mesh, shape, error));
     MARROW_TRY(make_working_copy(arena, marrow_cluster, SKETCH_TRIANGLES, shape));
-    turn_upright(upright, shape);
+    MARROW_TRY(turn_upright(arena, upright, shape));
     return fill(arena, SKETCH_NODES, shape);
 }
 

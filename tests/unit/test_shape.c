@@ -5,6 +5,7 @@
 #include "dataset/creature.h"
 #include "shape/align.h"
 #include "shape/geodesic.h"
+#include "shape/sample.h"
 
 static float depth_at(const marrow_shape *shape, vec3 world)
 {
@@ -222,6 +223,31 @@ static void a_mesh_without_a_surface_is_refused(void **state)
     }
 }
 
+static void samples_follow_area_and_not_triangles(void **state)
+{
+    enum {
+        COUNT = 2000
+    };
+    marrow_mesh meshes[2] = {0};
+    marrow_surface_point *samples[2];
+    shapes_add_box(*state, &meshes[0], VEC3(0, 0, 0), VEC3(1, 1, 1), 1);
+    shapes_add_box(*state, &meshes[0], VEC3(3, 0, 0), VEC3(4, 1, 4), 9);
+    shapes_add_box(*state, &meshes[1], VEC3(3, 0, 0), VEC3(4, 1, 4), 2);
+    shapes_add_box(*state, &meshes[1], VEC3(0, 0, 0), VEC3(1, 1, 1), 30);
+    for (int m = 0; m < 2; m++)
+        assert_int_equal(marrow_sample_surface(*state, &meshes[m], COUNT, &samples[m]), MARROW_OK);
+    int on_cube = 0, on_top = 0, shared = 0;
+    for (int i = 0; i < COUNT; i++) {
+        on_cube += samples[0][i].position.x < 2;
+        on_top += samples[0][i].position.y > 0.9999f;
+        for (int other = 0; other < COUNT; other++)
+            shared += vec3_distance(samples[0][i].position, samples[1][other].position) < 1e-4f;
+    }
+    assert_in_range(on_cube, COUNT * 6 / 24 - 30, COUNT * 6 / 24 + 30);
+    assert_in_range(on_top, COUNT * 5 / 24 - 30, COUNT * 5 / 24 + 30);
+    assert_in_range(shared, COUNT - 10, COUNT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +258,7 @@ int main(void)
         arena_test(searches_find_the_shortest_paths),
         arena_test(a_held_prop_does_not_move_the_mirror_plane),
         arena_test(a_turned_animal_is_faced_forward),
+        arena_test(samples_follow_area_and_not_triangles),
         arena_test(a_cloud_gets_an_inside),
         arena_test(the_hierarchy_finds_the_closest_point),
         arena_test(alignment_finds_unit_and_up_axis_and_refuses_another_shape),

@@ -19,18 +19,18 @@ enum {
 static marrow_status scatter(marrow_arena *arena, marrow_arena *scratch, const marrow_rig *rig,
                              marrow_rig *cloud)
 {
-    marrow_bvh bvh;
+    marrow_mesh surface = rig->mesh;
     marrow_surface_point *samples = NULL;
     const marrow_skin *skin = &rig->skin;
     *cloud = (marrow_rig){.skeleton = rig->skeleton};
-    MARROW_TRY(marrow_bvh_build(scratch, &rig->mesh, NULL, &bvh));
-    MARROW_TRY(marrow_sample_surface(scratch, &bvh, CLOUD_POINTS, &samples));
+    MARROW_TRY(marrow_make_point_triangles(scratch, &surface));
+    MARROW_TRY(marrow_sample_surface(scratch, &surface, CLOUD_POINTS, &samples));
     MARROW_ALLOCATE(arena, cloud->mesh.positions, CLOUD_POINTS);
     MARROW_TRY(marrow_skin_allocate(arena, CLOUD_POINTS, INFLUENCES, &cloud->skin));
     int count = 0;
     for (const marrow_surface_point *at = samples; at < samples + CLOUD_POINTS; at++) {
         for (int corner = 0; corner < 3; corner++) {
-            size_t first = bvh.mesh.triangles[at->triangle][corner] * (size_t)skin->influences;
+            size_t first = surface.triangles[at->triangle][corner] * (size_t)skin->influences;
             for (size_t slot = first; slot < first + (size_t)skin->influences; slot++) {
                 if (skin->weights[slot] > 0)
                     marrow_skin_add(&cloud->skin, count, skin->joints[slot],

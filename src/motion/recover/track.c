@@ -68,9 +68,7 @@ static marrow_status sample_frame(marrow_arena *arena, const marrow_mesh *frame,
     }
     marrow_surface_point *samples;
     double area = 0;
-    marrow_bvh bvh;
-    MARROW_TRY(marrow_bvh_build(arena, frame, NULL, &bvh));
-    MARROW_TRY(marrow_sample_surface(arena, &bvh, t->count, &samples));
+    MARROW_TRY(marrow_sample_surface(arena, frame, t->count, &samples));
     for (int i = 0; i < t->count; i++) {
         t->places[i] = samples[i].position;
         t->normals[i] = vec3_normalize(marrow_mesh_normal(frame, samples[i].triangle));

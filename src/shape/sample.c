@@ -139,6 +139,8 @@ marrow_status marrow_sample_surface(marrow_arena *arena, const marrow_mesh *mesh
 {
     lattice l = {.arena = arena, .mesh = mesh};
     MARROW_ALLOCATE(arena, *samples, count);
+    if (count <= 0)
+        return MARROW_OK;
     MARROW_TRY(pierce_all(&l, count));
     if (!l.count)
         MARROW_TRY(pick_triangles(&l, count));
